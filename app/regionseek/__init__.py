@@ -1,0 +1,1 @@
+"""Image search by bags of regions."""

@@ -1,0 +1,1 @@
+"""The HTTP interface. Endpoints translate; services decide."""

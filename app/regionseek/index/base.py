@@ -1,0 +1,31 @@
+"""The third part of a system: from signatures to a ranking."""
+
+from collections.abc import Sequence
+from typing import Protocol, Self
+
+import numpy as np
+
+from regionseek.values import Arrays, Ranking, Signature
+
+
+class Index(Protocol):
+    """An immutable set of signatures: a change returns a new index, so searches need no lock.
+
+    An image's key is a small positive integer, greater than every key before it and never used again.
+    Scores depend on the set of images alone, not on the order or grouping of the changes that led to it.
+    Calling the class with no arguments gives an empty index.
+    """
+
+    def extended(self, keys: Sequence[int], signatures: Sequence[Signature]) -> Self: ...
+
+    def without(self, keys: Sequence[int]) -> Self:
+        """Keys that it does not hold are ignored."""
+
+    def search(self, query: Signature, allowed: np.ndarray | None, depth: int) -> Ranking:
+        """The best `depth` images among those whose key is true in `allowed` (bool, covering every key)."""
+
+    def arrays(self) -> Arrays:
+        """Everything that `restored` needs."""
+
+    @classmethod
+    def restored(cls, arrays: Arrays) -> Self: ...

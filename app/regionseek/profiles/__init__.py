@@ -1,0 +1,1 @@
+"""Profiles: which systems a collection uses, as TOML."""

@@ -1,0 +1,1 @@
+"""Normalising, fusing and re-ranking. Arrays only."""

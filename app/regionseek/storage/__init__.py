@@ -1,0 +1,1 @@
+"""The truth: SQL rows and blobs."""

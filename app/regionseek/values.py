@@ -1,0 +1,76 @@
+"""The values that pass from stage to stage: picture, regions, signature, ranking.
+
+Inside the service every position is a *frame*: `left, top, right, bottom` as shares, from 0 to 1, of the
+upright picture's width and height. Pixels appear only at the edge, in `regionseek.box.Box`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+Frame = tuple[float, float, float, float]
+Arrays = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """What a viewer shows: upright, opaque and in sRGB, perhaps at reduced size."""
+
+    pixels: np.ndarray
+    """(rows, columns, 3) uint8, RGB."""
+    width: int
+    """Of the whole upright original, even if `pixels` is a crop. So is `height`."""
+    height: int
+    media_type: str
+
+
+@dataclass(frozen=True)
+class Regions:
+    """One extractor's bag of n regions of one picture; n may be 0.
+
+    The arrays are stored as they are, so an extractor returns them in their most compact type, and
+    stored regions equal fresh ones.
+    """
+
+    frames: np.ndarray
+    """(n, 4) float16."""
+    areas: np.ndarray
+    """(n,) float16 or float32: each region's share of the picture."""
+    traits: Arrays
+    """Arrays of n rows, by name: the descriptors, and whatever else a region has, such as an angle."""
+    context: Arrays = field(default_factory=dict)
+    """Arrays about the picture as a whole, of any shape."""
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        traits = {name: trait[rows] for name, trait in self.traits.items()}
+        return replace(self, frames=self.frames[rows], areas=self.areas[rows], traits=traits)
+
+
+@dataclass(frozen=True)
+class Signature:
+    """One picture, or one query, as one system sees it. Stored as it is, like `Regions`."""
+
+    arrays: Arrays
+    """What they mean is between an encoder and its kind of index."""
+    misfit: float = 0.0
+    """How badly the encoder suits these regions, 0 or more. A rising mean shows that a collection drifts."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Images, best first; equal scores are in order of key."""
+
+    keys: np.ndarray
+    """(n,) int64."""
+    scores: np.ndarray
+    """(n,) float32."""
+    frames: np.ndarray | None = None
+    """(n, 4) float32: where the match lies in each image, NaN if nowhere in particular."""
+
+    def __len__(self) -> int:
+        return len(self.keys)

@@ -1,0 +1,1 @@
+"""Pretrained networks: fetching, building and running them."""

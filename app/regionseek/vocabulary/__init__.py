@@ -1,0 +1,1 @@
+"""Encoders: what is fitted to a collection and turns regions into signatures."""

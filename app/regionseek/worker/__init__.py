@@ -1,0 +1,1 @@
+"""The process that describes queued pictures and keeps collections fitted."""

@@ -1,0 +1,112 @@
+"""The kinds of file that count as pictures, known by their content, and the one place that opens them."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count, islice
+
+import pillow_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from regionseek.errors import DamagedImage, EmptyFile, NotAnImage, Problem, TooManyPixels
+
+MAX_PIXELS = 250_000_000
+HEAD_BYTES = 64
+PREVIEW_OR_MASK = 0b101  # Bits of TIFF's NewSubfileType.
+
+pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
+# Pillow's own limit is below a phone's 200 megapixels. This one only guards what it allocates while opening.
+Image.MAX_IMAGE_PIXELS = 2**29
+warnings.filterwarnings("ignore", module=r"PIL\.")  # It warns of odd metadata, which changes no pixel.
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    """Of its Pillow plugin."""
+    media_type: str
+    suffixes: str
+    signature: bytes
+    """A pattern that the file's first bytes match."""
+
+
+FORMATS = (
+    Format("JPEG", "image/jpeg", ".jpg .jpeg .jpe .jfif .mpo", rb"\xff\xd8\xff"),
+    Format("PNG", "image/png", ".png .apng", rb"\x89PNG\r\n\x1a\n"),
+    Format("WEBP", "image/webp", ".webp", rb"RIFF.{4}WEBP"),
+    Format("GIF", "image/gif", ".gif", rb"GIF8[79]a"),
+    Format("BMP", "image/bmp", ".bmp", rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0"),
+    Format("TIFF", "image/tiff", ".tif .tiff", rb"II[*+]\0|MM\0[*+]"),
+    Format("JPEG2000", "image/jp2", ".jp2 .j2k .jpf .jpx", rb"\0\0\0\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51"),
+    Format("AVIF", "image/avif", ".avif .avifs", rb".{4}ftyp(m[is]f1(.{4})+?)?avi[fs]"),
+    Format("HEIF", "image/heic", ".heic .heif .hif", rb".{4}ftyp(hei[cxms]|hev[cxms]|m[is]f1)"),
+)
+SUFFIXES = frozenset(suffix for kind in FORMATS for suffix in kind.suffixes.split())
+
+
+def is_picture(head: bytes) -> bool:
+    """Whether a file that starts with these bytes, of which 64 suffice, is of a known format."""
+    return _format(head) is not None
+
+
+def count_pages(data: bytes) -> int:
+    """A TIFF's pages. Any other picture has one: an animation stands for its first frame."""
+    with opened(data) as (image, kind):
+        return max(sum(1 for _ in _pages(image)), 1) if kind.name == "TIFF" else 1
+
+
+@contextmanager
+def opened(data: bytes, max_pixels: int | None = None, page: int = 0) -> Iterator[tuple[Image.Image, Format]]:
+    """A page with only its header read. Whatever goes wrong while it is open becomes a `BadImage`."""
+    if not data:
+        raise EmptyFile("The file is empty.")
+    if (kind := _format(data)) is None:
+        names = ", ".join(kind.name for kind in FORMATS)
+        raise NotAnImage(f"The file is not a picture of a known format: {names}.")
+    try:
+        with Image.open(io.BytesIO(data), formats=[kind.name]) as image:
+            _turn_to(image, page)
+            if max_pixels is not None and image.width * image.height > max_pixels:
+                raise _too_many(image.width * image.height, max_pixels)
+            yield image, kind
+    except Problem:
+        raise
+    except Image.DecompressionBombError as error:
+        pixels, ceiling = map(int, re.findall(r"\d+", str(error)))
+        raise _too_many(pixels, min(max_pixels or MAX_PIXELS, ceiling)) from error
+    except Exception as error:  # Decoders raise a dozen kinds, from OSError to KeyError, on bad bytes.
+        cause = (
+            "its header cannot be read" if isinstance(error, UnidentifiedImageError) else str(error).strip()
+        )
+        raise DamagedImage(f"The {kind.name} file is damaged or cut short: {cause[:200]}.") from error
+
+
+def _format(data: bytes) -> Format | None:
+    return next((kind for kind in FORMATS if re.match(kind.signature, data[:HEAD_BYTES], re.DOTALL)), None)
+
+
+def _pages(tiff: Image.Image) -> Iterator[int]:
+    """The frames that are pages. The image stands at each one as it is given."""
+    for frame in count():
+        try:
+            tiff.seek(frame)
+        except EOFError:
+            return
+        if not tiff.getexif().get(ExifTags.Base.NewSubfileType, 0) & PREVIEW_OR_MASK:
+            yield frame
+
+
+def _turn_to(image: Image.Image, page: int) -> None:
+    if image.format == "TIFF":
+        if next(islice(_pages(image), page, None), None) is not None:
+            return
+        image.seek(0)  # A camera's raw file lists its preview alone.
+    if page:
+        raise NotAnImage(f"The file has no page {page + 1}.")
+
+
+def _too_many(pixels: int, limit: int) -> TooManyPixels:
+    return TooManyPixels(f"The picture has {pixels:,} pixels, and the limit, max_pixels, is {limit:,}.")

@@ -72,5 +72,15 @@ class Ranking:
     frames: np.ndarray | None = None
     """(n, 4) float32: where the match lies in each image, NaN if nowhere in particular."""
 
+    @classmethod
+    def of(cls, keys: np.ndarray, scores: np.ndarray, depth: int | None = None) -> Self:
+        """The best `depth` of these images, or all, in order."""
+        scores = scores.astype(np.float32)
+        if depth is not None and depth < len(keys):
+            contenders = scores >= np.partition(scores, -depth)[-depth]
+            keys, scores = keys[contenders], scores[contenders]
+        order = np.lexsort((keys, -scores))[:depth]
+        return cls(keys[order], scores[order])
+
     def __len__(self) -> int:
         return len(self.keys)

@@ -24,6 +24,12 @@ class Index(Protocol):
     def search(self, query: Signature, allowed: np.ndarray | None, depth: int) -> Ranking:
         """The best `depth` images among those whose key is true in `allowed` (bool, covering every key)."""
 
+    def similarities(self, keys: np.ndarray) -> np.ndarray:
+        """(n, n) float32 cosines between the whole images of n distinct keys, for diffusion."""
+
+    def locate(self, query: Signature, keys: np.ndarray) -> np.ndarray:
+        """(n, 4) frames where the query matches in the images of n distinct keys; NaN where it does not."""
+
     def arrays(self) -> Arrays:
         """Everything that `restored` needs."""
 

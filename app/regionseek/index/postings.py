@@ -1,0 +1,92 @@
+"""An inverted index over bags of words. Postings hold no statistics: idf is applied on the query's side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from regionseek.index.bags import FRAME_STEPS, Bags
+from regionseek.index.hotspot import hotspots
+from regionseek.index.parts import Part, appended
+from regionseek.values import Arrays, Ranking, Signature
+
+
+@dataclass(frozen=True)
+class Postings:
+    parts: tuple[Part, ...] = ()
+    images: int = 0
+    frequencies: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    """For each word, the number of live images that hold it."""
+
+    def extended(self, keys: Sequence[int], signatures: Sequence[Signature]) -> Self:
+        return self._with(Bags.of(keys, signatures)) if len(keys) else self
+
+    def without(self, keys: Sequence[int]) -> Self:
+        gone = self._bags(np.unique(np.array(keys, np.int64)))
+        parts = tuple(part.without(gone.keys) for part in self.parts)
+        frequencies = self.frequencies - np.bincount(gone.words, minlength=len(self.frequencies))
+        return type(self)(parts, self.images - len(gone), frequencies)
+
+    def search(self, query: Signature, allowed: np.ndarray | None, depth: int) -> Ranking:
+        """Scores run from 0 to 1, which is the query against itself. Images that share no word are left out."""
+        asked = self._weighted(query)
+        keys, products = [np.empty(0, np.int64)], [np.empty(0)]
+        for part in self.parts:
+            found = part.products(asked)
+            eligible = part.live & (found > 0) & (True if allowed is None else allowed[part.bags.keys])
+            keys.append(part.bags.keys[eligible])
+            products.append(found[eligible])
+        shares = np.concatenate(products) / (asked[query.arrays["words"]] @ query.arrays["weights"])
+        # An image with more of the query's rare words than the query has must not outrank the query's twin.
+        return Ranking.of(np.concatenate(keys), np.minimum(shares, 1 / shares), depth)
+
+    def similarities(self, keys: np.ndarray) -> np.ndarray:
+        bags = self._bags(keys)
+        vectors = np.zeros((len(keys), len(self.frequencies)), np.float32)
+        vectors[np.repeat(_places(keys, bags.keys), bags.lengths), bags.words] = bags.weights
+        vectors *= np.sqrt(self._idf(self.frequencies), dtype=np.float32)
+        products = vectors @ vectors.T
+        scale = 1 / np.sqrt(products.diagonal().clip(1e-12))
+        return products * scale * scale[:, None]
+
+    def locate(self, query: Signature, keys: np.ndarray) -> np.ndarray:
+        bags = self._bags(keys)
+        votes = self._weighted(query)[bags.words] * bags.weights
+        frames = np.full((len(keys), 4), np.nan, np.float32)
+        frames[_places(keys, bags.keys)] = hotspots(bags.frames / FRAME_STEPS, votes, bags.lengths)
+        return frames
+
+    def arrays(self) -> Arrays:
+        return Bags.joined([part.remaining() for part in self.parts]).arrays()
+
+    @classmethod
+    def restored(cls, arrays: Arrays) -> Self:
+        return cls()._with(Bags(**arrays))
+
+    def _with(self, bags: Bags) -> Self:
+        frequencies = np.bincount(bags.words, minlength=len(self.frequencies))
+        frequencies[: len(self.frequencies)] += self.frequencies
+        return type(self)(appended(self.parts, bags), self.images + len(bags), frequencies)
+
+    def _bags(self, keys: np.ndarray) -> Bags:
+        return Bags.joined([part.bags[rows] for part in self.parts if len(rows := part.rows(keys))])
+
+    def _idf(self, frequencies: np.ndarray) -> np.ndarray:
+        """BM25's, which stays above 0 for a word that every image holds."""
+        return np.log((self.images + 1) / (frequencies + 0.5))
+
+    def _weighted(self, query: Signature) -> np.ndarray:
+        """The query as a weight for every word."""
+        words = query.arrays["words"]
+        frequencies = np.zeros(max(len(self.frequencies), int(words.max(initial=0)) + 1))
+        frequencies[: len(self.frequencies)] = self.frequencies
+        asked = np.zeros_like(frequencies)
+        asked[words] = query.arrays["weights"] * self._idf(frequencies[words])
+        return asked
+
+
+def _places(keys: np.ndarray, some: np.ndarray) -> np.ndarray:
+    """Where each of `some` stands in `keys`."""
+    order = np.argsort(keys)
+    return order[np.searchsorted(keys, some, sorter=order)]

@@ -1,0 +1,8 @@
+"""The kinds of encoder that a profile may name."""
+
+from regionseek.vocabulary.encoder import Encoder
+from regionseek.vocabulary.words import Words
+
+ENCODERS: dict[str, type[Encoder]] = {
+    "words": Words,
+}

@@ -1,0 +1,1 @@
+"""Whether, and where, one picture shows a part of another."""

@@ -1,0 +1,108 @@
+"""The affine map that most keypoints agree on, by a RANSAC that draws no lots (Philbin and others, 2007).
+
+A keypoint has a size and a direction, so one match proposes a whole similarity. The best proposals are all tried,
+and the winner is refined by least squares. Points are complex numbers, x + iy, in pixels of the miniatures.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from regionseek.values import Regions
+from regionseek.vision.geometry.mirror import folded
+from regionseek.vision.keypoints import ANGLE_STEPS
+
+LEAST_COSINE = 0.82
+PROPOSALS = 48
+TURN_TOLERANCE = 0.45  # Between two matches' similarities, as a share: 26 degrees, or 45% in size.
+TOLERANCES = (0.06, 0.03, 0.02)  # For each round of refinement, as shares of the matched area's diagonal.
+GRID = 8
+
+
+@dataclass(frozen=True)
+class Constellation:
+    """A picture's keypoints, ready to be matched."""
+
+    size: complex
+    points: np.ndarray
+    arrows: np.ndarray
+    """Each keypoint's direction, as long as its size."""
+    kept: np.ndarray
+    negated: np.ndarray
+    """With `kept`, the descriptors, as `folded` gives them."""
+
+    @classmethod
+    def of(cls, regions: Regions) -> Self:
+        width, height = regions.context["size"].tolist()
+        left, top, right, bottom = regions.frames.astype(np.float64).T
+        points = (left + right) * (width / 2) + (top + bottom) * (height * 0.5j)
+        sizes = np.sqrt(regions.areas.astype(np.float64) * (width * height))
+        arrows = sizes * np.exp(regions.traits["angle"] * (2j * np.pi / ANGLE_STEPS))
+        return cls(complex(width, height), points, arrows, *folded(regions.traits["rootsift"]))
+
+    def cells(self, points: np.ndarray) -> np.ndarray:
+        return (points.real * (GRID / self.size.real)).astype(int) + GRID * (
+            points.imag * (GRID / self.size.imag)
+        ).astype(int)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    matrix: np.ndarray
+    """(2, 3): from the query's miniature to the hit's."""
+    inliers: np.ndarray
+    """Their distinct points in the query."""
+
+
+def aligned(query: Constellation, hit: Constellation, least_inliers: int) -> Alignment | None:
+    if min(len(query.points), len(hit.points)) < least_inliers:
+        return None
+    ours, theirs, mirrored = _matches(query, hit)
+    if len(ours) < least_inliers:
+        return None
+    sources, targets = query.points[ours], hit.points[theirs]
+    turns = hit.arrows[theirs] / np.where(mirrored, query.arrows[ours].conj(), query.arrows[ours])
+    support = _support(np.where(mirrored, sources.conj(), sources), targets, turns, mirrored)
+    # Counting places, not matches, keeps a busy watermark from outvoting the picture under it.
+    places = np.eye(GRID**2 + GRID + 1, dtype=np.float32)[np.r_[query.cells(sources), hit.cells(targets)]]
+    spread = np.count_nonzero(support @ np.hstack(np.split(places, 2)), axis=1)
+    best = int(np.argmax(spread + support.sum(axis=1) / len(ours)))
+    plausible = (mirrored == mirrored[best]) & (abs(turns / turns[best] - 1) < 2 * TURN_TOLERANCE)
+    diagonal = min(abs(query.size * turns[best]), abs(hit.size))
+    return _refined(sources[plausible], targets[plausible], support[best, plausible], diagonal, least_inliers)
+
+
+def _matches(query: Constellation, hit: Constellation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Mutual nearest neighbours, closest first: rows of the query, rows of the hit, and which are mirrored."""
+    handedness = query.negated @ hit.negated.T
+    cosines = query.kept @ hit.kept.T
+    cosines += np.abs(handedness)
+    nearest = cosines.argmax(axis=1)
+    closeness = cosines[np.arange(len(nearest)), nearest]
+    rows = np.flatnonzero((closeness >= LEAST_COSINE) & (closeness == cosines.max(axis=0)[nearest]))
+    rows = rows[np.argsort(-closeness[rows], kind="stable")]
+    return rows, nearest[rows], handedness[rows, nearest[rows]] < 0
+
+
+def _support(sources: np.ndarray, targets: np.ndarray, turns: np.ndarray, mirrored: np.ndarray) -> np.ndarray:
+    """(proposals, matches) bool. A proposal's error grows with distance, and so does what it tolerates."""
+    first = np.s_[:PROPOSALS, None]
+    expected, found = turns[first] * (sources - sources[first]), targets - targets[first]
+    near = abs(found - expected) <= 0.2 * abs(found) + np.minimum(abs(turns[first]), 1)
+    alike = abs(turns - turns[first]) < TURN_TOLERANCE * abs(turns[first])
+    return near & alike & (mirrored == mirrored[first])
+
+
+def _refined(
+    sources: np.ndarray, targets: np.ndarray, inliers: np.ndarray, diagonal: float, least_inliers: int
+) -> Alignment | None:
+    design = np.stack([sources.real, sources.imag, np.ones(len(sources))], axis=1)
+    for tolerance in TOLERANCES:
+        if inliers.sum() < least_inliers - 2:
+            return None
+        solution = np.linalg.lstsq(design[inliers], targets[inliers])[0]
+        inliers = abs(design @ solution - targets) < tolerance * diagonal
+    matrix, distinct = np.stack([solution.real, solution.imag]), np.unique(sources[inliers])
+    longer, shorter = np.linalg.svdvals(matrix[:, :2])
+    return Alignment(matrix, distinct) if len(distinct) >= least_inliers and longer < 4 * shorter else None

@@ -25,7 +25,7 @@ class Keypoints(Extractor):
     in 256ths of a clockwise turn. The context holds the picture's miniature, for verification.
     """
 
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
 
     budget: Annotated[int, Field(ge=1, le=10_000)] = 300
     """The most keypoints that a picture keeps."""
@@ -66,7 +66,11 @@ def _described(grey: np.ndarray, budget: int) -> tuple[np.ndarray, np.ndarray]:
         return np.empty((0, 5)), np.empty((0, 128))
     points = np.array([(*each.pt, each.size, each.angle, each.response) for each in found])
     best = np.argsort(-_merits(points, grey.shape), kind="stable")[:budget]
-    return points[best], detector.compute(grey, [found[row] for row in best])[1]
+    chosen = [found[row] for row in best]
+    # A pyramid that starts half as blurred has each scale one octave up, with a quarter of the pixels to read.
+    for each in chosen:
+        each.octave = each.octave & ~0xFF | (each.octave + 1) & 0xFF
+    return points[best], cv2.SIFT.create(sigma=detector.getSigma() / 2).compute(grey, chosen)[1]
 
 
 def _merits(points: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

@@ -4,6 +4,7 @@ A keypoint has a size and a direction, so one match proposes a whole similarity.
 and the winner is refined by least squares. Points are complex numbers, x + iy, in pixels of the miniatures.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,7 +18,9 @@ LEAST_COSINE = 0.82
 PROPOSALS = 48
 TURN_TOLERANCE = 0.45  # Between two matches' similarities, as a share: 26 degrees, or 45% in size.
 TOLERANCES = (0.06, 0.03, 0.02)  # For each round of refinement, as shares of the matched area's diagonal.
+MOST_STRETCH = 4
 GRID = 8
+CELLS = np.arange(GRID**2)
 
 
 @dataclass(frozen=True)
@@ -42,35 +45,33 @@ class Constellation:
         return cls(complex(width, height), points, arrows, *folded(regions.traits["rootsift"]))
 
     def cells(self, points: np.ndarray) -> np.ndarray:
-        return (points.real * (GRID / self.size.real)).astype(int) + GRID * (
-            points.imag * (GRID / self.size.imag)
-        ).astype(int)
+        """Where points fall on a grid over the picture: numbers below GRID squared."""
+        column, row = points.real / self.size.real, points.imag / self.size.imag
+        return (column * GRID).astype(int) + GRID * (row * GRID).astype(int)
 
 
 @dataclass(frozen=True)
 class Alignment:
     matrix: np.ndarray
     """(2, 3): from the query's miniature to the hit's."""
-    inliers: np.ndarray
-    """Their distinct points in the query."""
+    inliers: int
+    coverage: float
+    """Of the query's grid cells that hold a keypoint and land in the hit, the share that hold an inlier."""
 
 
-def aligned(query: Constellation, hit: Constellation, least_inliers: int) -> Alignment | None:
+def alignments(query: Constellation, hit: Constellation, least_inliers: int) -> Iterator[Alignment]:
+    """The best alignment, then the best among the matches that it leaves over, and so on."""
     if min(len(query.points), len(hit.points)) < least_inliers:
-        return None
-    ours, theirs, mirrored = _matches(query, hit)
-    if len(ours) < least_inliers:
-        return None
-    sources, targets = query.points[ours], hit.points[theirs]
-    turns = hit.arrows[theirs] / np.where(mirrored, query.arrows[ours].conj(), query.arrows[ours])
-    support = _support(np.where(mirrored, sources.conj(), sources), targets, turns, mirrored)
-    # Counting places, not matches, keeps a busy watermark from outvoting the picture under it.
-    places = np.eye(GRID**2 + GRID + 1, dtype=np.float32)[np.r_[query.cells(sources), hit.cells(targets)]]
-    spread = np.count_nonzero(support @ np.hstack(np.split(places, 2)), axis=1)
-    best = int(np.argmax(spread + support.sum(axis=1) / len(ours)))
-    plausible = (mirrored == mirrored[best]) & (abs(turns / turns[best] - 1) < 2 * TURN_TOLERANCE)
-    diagonal = min(abs(query.size * turns[best]), abs(hit.size))
-    return _refined(sources[plausible], targets[plausible], support[best, plausible], diagonal, least_inliers)
+        return
+    matches = _matches(query, hit)
+    while len(matches[0]) >= least_inliers:
+        matrix, inliers = _best(query, hit, *matches)
+        points = np.unique(query.points[matches[0][inliers]])  # A keypoint may have two directions.
+        longer, shorter = np.linalg.svdvals(matrix[:, :2])
+        if len(points) < least_inliers or longer >= MOST_STRETCH * shorter:
+            return
+        yield Alignment(matrix, len(points), _coverage(query, hit, matrix, points))
+        matches = matches[0][~inliers], matches[1][~inliers], matches[2][~inliers]
 
 
 def _matches(query: Constellation, hit: Constellation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -85,6 +86,28 @@ def _matches(query: Constellation, hit: Constellation) -> tuple[np.ndarray, np.n
     return rows, nearest[rows], handedness[rows, nearest[rows]] < 0
 
 
+def _best(
+    query: Constellation, hit: Constellation, ours: np.ndarray, theirs: np.ndarray, mirrored: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The winning map, and which matches are its inliers."""
+    sources, targets = query.points[ours], hit.points[theirs]
+    turns = hit.arrows[theirs] / np.where(mirrored, query.arrows[ours].conj(), query.arrows[ours])
+    support = _support(np.where(mirrored, sources.conj(), sources), targets, turns, mirrored)
+    # Counting places, not matches, keeps a busy watermark from outvoting the picture under it.
+    places = np.hstack([query.cells(sources)[:, None] == CELLS, hit.cells(targets)[:, None] == CELLS])
+    spread = np.count_nonzero(support @ places.astype(np.float32), axis=1)
+    best = int(np.argmax(spread + support.mean(axis=1)))
+    plausible = (mirrored == mirrored[best]) & (abs(turns / turns[best] - 1) < 2 * TURN_TOLERANCE)
+    diagonal = min(abs(query.size * turns[best]), abs(hit.size))
+    design, inliers = np.stack([sources.real, sources.imag, np.ones(len(ours))], axis=1), support[best]
+    for tolerance in TOLERANCES:
+        solution = np.linalg.lstsq(design[inliers], targets[inliers])[0]
+        inliers = plausible & (abs(design @ solution - targets) < tolerance * diagonal)
+        if inliers.sum() <= 3:  # Any three points fit.
+            break
+    return np.stack([solution.real, solution.imag]), inliers
+
+
 def _support(sources: np.ndarray, targets: np.ndarray, turns: np.ndarray, mirrored: np.ndarray) -> np.ndarray:
     """(proposals, matches) bool. A proposal's error grows with distance, and so does what it tolerates."""
     first = np.s_[:PROPOSALS, None]
@@ -94,15 +117,8 @@ def _support(sources: np.ndarray, targets: np.ndarray, turns: np.ndarray, mirror
     return near & alike & (mirrored == mirrored[first])
 
 
-def _refined(
-    sources: np.ndarray, targets: np.ndarray, inliers: np.ndarray, diagonal: float, least_inliers: int
-) -> Alignment | None:
-    design = np.stack([sources.real, sources.imag, np.ones(len(sources))], axis=1)
-    for tolerance in TOLERANCES:
-        if inliers.sum() < least_inliers - 2:
-            return None
-        solution = np.linalg.lstsq(design[inliers], targets[inliers])[0]
-        inliers = abs(design @ solution - targets) < tolerance * diagonal
-    matrix, distinct = np.stack([solution.real, solution.imag]), np.unique(sources[inliers])
-    longer, shorter = np.linalg.svdvals(matrix[:, :2])
-    return Alignment(matrix, distinct) if len(distinct) >= least_inliers and longer < 4 * shorter else None
+def _coverage(query: Constellation, hit: Constellation, matrix: np.ndarray, inliers: np.ndarray) -> float:
+    x, y = matrix @ [query.points.real, query.points.imag, np.ones(len(query.points))]
+    landing = query.points[(x >= 0) & (y >= 0) & (x <= hit.size.real) & (y <= hit.size.imag)]
+    covered = set(query.cells(inliers).tolist())
+    return len(covered) / len(covered.union(query.cells(landing).tolist()))

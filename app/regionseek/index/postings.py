@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from regionseek.index.bags import FRAME_STEPS, Bags
+from regionseek.index.cosines import cosines
 from regionseek.index.hotspot import hotspots
 from regionseek.index.parts import Part, appended
 from regionseek.values import Arrays, Ranking, Signature
@@ -29,7 +30,7 @@ class Postings:
         return type(self)(parts, self.images - len(gone), frequencies)
 
     def search(self, query: Signature, allowed: np.ndarray | None, depth: int) -> Ranking:
-        """Scores run from 0 to 1, which is the query against itself. Images that share no word are left out."""
+        """The query's twin scores 1, the most there is. Images that share no word with it are left out."""
         asked = self._weighted(query)
         keys, products = [np.empty(0, np.int64)], [np.empty(0)]
         for part in self.parts:
@@ -43,12 +44,8 @@ class Postings:
 
     def similarities(self, keys: np.ndarray) -> np.ndarray:
         bags = self._bags(keys)
-        vectors = np.zeros((len(keys), len(self.frequencies)), np.float32)
-        vectors[np.repeat(_places(keys, bags.keys), bags.lengths), bags.words] = bags.weights
-        vectors *= np.sqrt(self._idf(self.frequencies), dtype=np.float32)
-        products = vectors @ vectors.T
-        scale = 1 / np.sqrt(products.diagonal().clip(1e-12))
-        return products * scale * scale[:, None]
+        weights = np.sqrt(self._idf(self.frequencies), dtype=np.float32).take(bags.words) * bags.weights
+        return cosines(bags.words, weights, bags.lengths, _places(keys, bags.keys), len(keys))
 
     def locate(self, query: Signature, keys: np.ndarray) -> np.ndarray:
         bags = self._bags(keys)

@@ -9,12 +9,14 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError,
 
 from regionseek.errors import BadProfile, UnknownChoice
 from regionseek.profiles.parts import EncoderTable, ExtractorTable, extractor_key
+from regionseek.profiles.verification import Verification
 from regionseek.ranking.fusion import FUSIONS
 
 __all__ = ["Diffusion", "Profile", "System", "extractor_key", "load_profile", "profile_names"]
 
 SHIPPED = Path(__file__).parent
 MAX_WEIGHT = 1e6
+UNKNOWN = ("extra_forbidden", "unexpected_keyword_argument")
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
 Weight = Annotated[float, Field(ge=0, le=MAX_WEIGHT)]
@@ -31,10 +33,13 @@ class System(Table):
 
 
 class Diffusion(Table):
-    shortlist: int = Field(200, ge=0, le=2000)
+    shortlist: int = Field(400, ge=0, le=2000)
     """How many of the fused ranking's first images take part; 0 turns diffusion off."""
     neighbours: PositiveInt = 20
-    strength: Weight = 1.0
+    seeds: PositiveInt = 15
+    """How many of them spread their scores."""
+    strength: Weight = 6.0
+    """The spread of what images gain, as a multiple of the spread of their fused scores."""
 
 
 class Profile(Table):
@@ -48,6 +53,7 @@ class Profile(Table):
     """The most images that the encoders are fitted on."""
     fusion: str = "combsum"
     diffusion: Diffusion = Diffusion()
+    verification: Verification | None = None
 
     @model_validator(mode="wrap")
     @classmethod
@@ -65,6 +71,8 @@ class Profile(Table):
             _check_choice(f"systems.{name}", "extractor", system.extractor, self.extractors)
             offered = self.extractors[system.extractor].descriptors
             _check_choice(f"systems.{name}.encoder", "descriptor", system.encoder.descriptor, offered)
+        if self.verification:
+            _check_choice("verification", "system", self.verification.system, self.systems)
         if not any(system.weight for system in self.systems.values()):
             raise BadProfile("systems: One system at least needs a weight above 0.")
 
@@ -75,7 +83,7 @@ def _check_choice(place: str, what: str, given: str, valid: Any) -> None:
 
 
 def _explained(error: Any) -> str:
-    message = "Unknown setting" if error["type"] == "extra_forbidden" else error["msg"]
+    message = "Unknown setting" if error["type"] in UNKNOWN else error["msg"]
     return f"{'.'.join(map(str, error['loc']))}: {message.removeprefix('Value error, ').rstrip('.')}."
 
 

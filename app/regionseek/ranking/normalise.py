@@ -6,20 +6,26 @@ import numpy as np
 
 from regionseek.values import Ranking
 
+LEAST_DEVIATION = 0.02
+"""Systems score on a scale of 0 to 1, where differences far below this are noise and must stay small."""
 
-def normalised(scores: np.ndarray) -> np.ndarray:
-    """Each score's lead over the list's last, in standard deviations of the list; all 1 if they are equal.
 
-    Unlike min-max, this lets a system that singles out a few images outvote one whose scores are flat.
+def normalised(scores: np.ndarray, exhausted: bool = False) -> np.ndarray:
+    """Each score's lead over the images that the list leaves out, in standard deviations of the list.
+
+    Those count as its last image, or as 0 if the list is `exhausted`: it ended for lack of matches. Unlike
+    min-max, this lets a system that singles out a few images outvote one whose scores fall evenly.
     """
-    lead = scores.astype(np.float64) - scores.min()
-    return lead / lead.std() if lead.any() else np.ones_like(lead)
+    last = scores.min()
+    baseline = min(last, 0) if exhausted or last == scores.max() else last
+    return (scores.astype(np.float64) - baseline) / max(scores.std(dtype=np.float64), LEAST_DEVIATION)
 
 
 def tabulated(rankings: Sequence[Ranking]) -> tuple[np.ndarray, np.ndarray]:
     """Every key of these rankings, rising, and their normalised scores: (rankings, keys), NaN if left out."""
-    keys = np.unique(np.concatenate([ranking.keys for ranking in rankings]))
+    keys, columns = np.unique(np.concatenate([ranking.keys for ranking in rankings]), return_inverse=True)
+    lengths = [len(ranking) for ranking in rankings]
+    scores = [normalised(ranking.scores, len(ranking) < max(lengths)) for ranking in rankings]
     table = np.full((len(rankings), len(keys)), np.nan)
-    for row, ranking in zip(table, rankings, strict=True):
-        row[np.searchsorted(keys, ranking.keys)] = normalised(ranking.scores)
+    table[np.repeat(np.arange(len(rankings)), lengths), columns] = np.concatenate(scores)
     return keys, table

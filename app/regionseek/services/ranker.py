@@ -14,6 +14,8 @@ from regionseek.ranking.normalise import tabulated
 from regionseek.services.snapshot import Snapshot
 from regionseek.values import Ranking, Regions, Signature
 
+WHOLE = np.array([0, 0, 1, 1], np.float32)
+
 
 @dataclass(frozen=True)
 class Strategy:
@@ -92,7 +94,7 @@ def _diffused(snapshot: Snapshot, ranking: Ranking, weights: Mapping[str, float]
     if len(keys) < 3:
         return ranking
     similarities = sum(weight * snapshot.indexes[name].similarities(keys) for name, weight in weights.items())
-    scores[: len(keys)] = diffused(scores[: len(keys)], similarities, settings.neighbours, settings.strength)
+    scores[: len(keys)] = diffused(scores[: len(keys)], similarities, settings.neighbours, settings.seeds, settings.strength)
     return Ranking.of(ranking.keys, scores)
 
 
@@ -103,9 +105,9 @@ def _located(
     ranking: Ranking,
     rows: np.ndarray,
 ) -> np.ndarray:
-    """Each frame comes from the weightiest system that can place the match."""
+    """Each frame comes from the weightiest system that can place the match, or else is the whole image."""
     keys, frames = ranking.keys[rows], np.full((len(rows), 4), np.nan, np.float32)
     for name in sorted(weights, key=weights.__getitem__, reverse=True):
         if (unplaced := np.isnan(frames[:, 0])).any():
             frames[unplaced] = snapshot.indexes[name].locate(queries[name], keys[unplaced])
-    return frames
+    return np.where(np.isnan(frames), WHOLE, frames)

@@ -17,13 +17,14 @@ from regionseek.vision.segment.registry import SEGMENTERS
 
 ZOOM = 2
 """Outlines survive reduction better than texture, so histograms see a picture this many times as wide."""
-INSIDE = 0.6
+INSIDE = 0.8
+"""A box selects the segments with this share of their frame in it."""
 
 
 @dataclass(frozen=True)
 class Segments(Extractor):
     segmenter: str = "felzenszwalb"
-    scales: Annotated[tuple[PositiveFloat, ...], Field(min_length=1)] = (50.0, 100.0, 200.0, 400.0)
+    scales: Annotated[tuple[PositiveFloat, ...], Field(min_length=1)] = (30.0, 70.0, 150.0, 400.0)
     """The segments of all these scales go into one bag."""
     pixels: Annotated[int, Field(ge=64, le=1_000_000)] = 24_576
     """Every picture is segmented at about this many pixels."""

@@ -4,7 +4,7 @@ import faiss
 import numba
 import numpy as np
 
-ITERATIONS = 5
+ITERATIONS = 4
 
 
 def kmeans(samples: np.ndarray, size: int) -> np.ndarray:

@@ -1,8 +1,10 @@
 """The kinds of encoder that a profile may name."""
 
 from regionseek.vocabulary.encoder import Encoder
+from regionseek.vocabulary.hamming import Hamming
 from regionseek.vocabulary.words import Words
 
 ENCODERS: dict[str, type[Encoder]] = {
     "words": Words,
+    "hamming": Hamming,
 }

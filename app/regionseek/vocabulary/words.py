@@ -24,7 +24,7 @@ class Words(Encoder):
     clustering: Literal["kmeans", "one-pass"] = "kmeans"
     rho: PositiveFloat | None = None
     """For one pass: the distance that opens a cluster, as a share of the descriptors' length. None: never."""
-    samples_per_word: Annotated[int, Field(ge=2)] = 12
+    samples_per_word: Annotated[int, Field(ge=2)] = 10
 
     def fit(self, sample: Sequence[Regions]) -> Arrays:
         centres = self._sampled(sample)

@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-ROOT_SCALE = 63
+ROOT_SCALE = 24
 """Finer steps would only record sampling noise, which does not compress."""
 
 

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 
 RING = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))
+MARGIN = 2
+"""A neighbour must be this many grey levels brighter. With the blur, this keeps JPEG noise out."""
 
 
 def _bins() -> np.ndarray:
@@ -17,10 +19,10 @@ BINS = _bins()
 
 
 def lbp(pixels: np.ndarray) -> tuple[np.ndarray, int]:
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    grey = cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), (3, 3), 0)
     padded = cv2.copyMakeBorder(grey, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
     rows, columns = grey.shape
-    patterns = np.zeros_like(grey)
+    patterns, thresholds = np.zeros_like(grey), grey.astype(np.uint16) + MARGIN
     for y, x in RING:
-        patterns += patterns + (padded[y : y + rows, x : x + columns] >= grey)
+        patterns += patterns + (padded[y : y + rows, x : x + columns] >= thresholds)
     return cv2.LUT(patterns, BINS), 59

@@ -12,7 +12,7 @@ STEPS_PER_LEVEL = 128
 
 
 def felzenszwalb(pixels: np.ndarray, scales: Sequence[float], smallest: int) -> list[np.ndarray]:
-    """For each scale (the paper's k), (rows, columns) labels from 0 of segments of `smallest` pixels or more."""
+    """Labels, (rows, columns), for each scale: the paper's k, with colours from 0 to 255."""
     smooth = cv2.GaussianBlur(pixels.astype(np.float32), (7, 7), SIGMA, borderType=cv2.BORDER_REFLECT)
     ends, weights = _edges(smooth)
     # On 16-bit keys NumPy's stable sort is a counting (radix) sort.

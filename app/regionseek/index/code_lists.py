@@ -1,4 +1,4 @@
-"""Inverted lists of binary codes in FAISS: one list a word, whose ids are images' keys, rising."""
+"""Inverted lists of binary codes in FAISS: one list a word, whose ids are images' keys."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -36,7 +36,8 @@ class CodeLists:
 
     @classmethod
     def joined(cls, parts: Sequence["CodeLists"]) -> Self:
-        lists, everything = _empty(parts[0].lists.nlist), (faiss.InvertedLists.SUBSET_TYPE_ID_RANGE, 0, 2**62)
+        lists = _empty(parts[0].lists.nlist)
+        everything = lists.invlists.SUBSET_TYPE_ID_RANGE, 0, 2**62
         for part in parts:
             lists.ntotal += part.lists.invlists.copy_subset_to(lists.invlists, *everything)
         if len(deleted := np.concatenate([part.deleted for part in parts])):
@@ -53,10 +54,13 @@ class CodeLists:
         lists = words.astype(np.int64)[:, None]
         ends, distances, keys = self.lists.range_search_preassigned(codes, RADIUS, lists, None)
         rows = np.repeat(np.arange(len(words)), np.diff(ends.astype(np.int64)))
-        firsts = np.flatnonzero(np.diff(keys, prepend=-1) | np.diff(rows, prepend=-1))
-        least = np.minimum.reduceat(distances, firsts).astype(np.int64)
-        live = ~np.isin(keys[firsts], self.deleted)
-        return rows[firsts[live]], keys[firsts[live]], least[live]
+        span = keys.max(initial=0) + 1  # Three columns sort far quicker as one number.
+        pairs, distances = np.divmod(
+            np.sort((rows * span + keys) * RADIUS + distances.astype(np.int64)), RADIUS
+        )
+        rows, keys = np.divmod(pairs, span)
+        nearest = np.flatnonzero((np.diff(pairs, prepend=-1) > 0) & ~np.isin(keys, self.deleted))
+        return rows[nearest], keys[nearest], distances[nearest]
 
     def arrays(self) -> Arrays:
         return {"lists": faiss.serialize_index_binary(self.lists), "keys": self.keys, "deleted": self.deleted}

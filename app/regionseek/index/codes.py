@@ -1,7 +1,7 @@
-"""An inverted index whose postings carry a binary code: two keypoints match if they share a word and most bits.
+"""An inverted index whose postings carry a binary code: keypoints match if they share a word and most bits.
 
-A signature has `words`, (n,); `codes`, (n, 8) uint8, whose second half a mirror inverts; and `size`, (1,), the
-number of lists. A posting takes 16 bytes.
+A signature has `words`, (n,); `codes`, (n, 8) uint8, whose second half a mirror inverts; and `size`, (1,),
+the number of lists. A posting takes 16 bytes.
 """
 
 from collections.abc import Sequence
@@ -12,8 +12,6 @@ import numpy as np
 
 from regionseek.index.code_lists import BITS, RADIUS, CodeLists
 from regionseek.values import Arrays, Ranking, Signature
-
-__all__ = ["BITS", "Codes"]
 
 MIRROR = np.array([0, 255], np.uint8).repeat(BITS // 16)
 FULL_VOTE = 1000  # Votes are whole numbers, so their sums do not depend on how the images fall into parts.

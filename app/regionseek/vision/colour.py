@@ -31,14 +31,20 @@ def displayed(part: Image.Image, whole: Image.Image) -> Image.Image:
     """A part in its working mode, as RGB. Range and ground come from the whole, so all its parts agree."""
     profile = whole.info.get("icc_profile")
     if part.mode == "F":
-        black, white = _range(_overview(whole))
-        levels = (np.asarray(part, np.float64) - black) * (255 / (white - black))
-        part = Image.fromarray(levels.round().clip(0, 255).astype(np.uint8))
+        part = eight_bit(np.asarray(part), _overview(whole))
     if part.mode != "RGBA":
         return _in_srgb(part, profile)
     ground = Image.new("RGB", part.size, _ground(_overview(whole)))
     ground.paste(_in_srgb(part.convert("L" if whole.mode in ("L", "LA") else "RGB"), profile), mask=part)
     return ground
+
+
+def eight_bit(samples: np.ndarray, whole: np.ndarray) -> Image.Image:
+    """Finite float32 samples, grey or RGB, scaled by the range of the picture that they are a part of."""
+    black, white = _range(whole)
+    levels = samples * np.float32(255 / (white - black))
+    levels -= black * 255 / (white - black) - 0.5
+    return Image.fromarray(levels.clip(0, 255, out=levels).astype(np.uint8))
 
 
 def _overview(image: Image.Image) -> np.ndarray:

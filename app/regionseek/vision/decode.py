@@ -89,16 +89,18 @@ def _reduced(image: Image.Image, frame: Frame, side: int) -> Image.Image:
     """The frame's part, in the image's working mode."""
     box = Box.of(frame, *image.size)
     size = _fitted(box.width, box.height, side)
-    if size != (box.width, box.height):
-        # A JPEG decodes at down to an eighth of its size, and a HEIC may hold a large enough thumbnail.
-        image.draft(None, (size[0] * image.width // box.width, size[1] * image.height // box.height))
-        box = Box.of(frame, *image.size)
+    if size == (box.width, box.height) and image.mode == "RGB" and not image.has_transparency_data:
+        return image if size == image.size else image.crop(_corners(box))
+    # A JPEG decodes at down to an eighth of its size, and a HEIC may hold a large enough thumbnail.
+    drafted = image.draft(None, (size[0] * image.width // box.width, size[1] * image.height // box.height))
+    width, height = drafted[1][2:] if drafted else image.size
     image.load()
     if image.mode != working_mode(image) or image.mode in ("RGBA", "F"):
-        return _in_bands(image, box, size)
-    if size == (box.width, box.height):
-        return image if size == image.size else image.crop(_corners(box))
-    return image.resize(size, FILTER, _corners(box), REDUCING_GAP)
+        return _in_bands(image, Box.of(frame, *image.size), size)
+    left, top, right, bottom = frame
+    return image.resize(
+        size, FILTER, (left * width, top * height, right * width, bottom * height), REDUCING_GAP
+    )
 
 
 def _in_bands(image: Image.Image, box: Box, size: Size) -> Image.Image:

@@ -6,20 +6,21 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import islice
 
 import pillow_heif
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from regionseek.errors import DamagedImage, EmptyFile, NotAnImage, Problem, TooManyPixels
+from regionseek.vision import tiff
 
 MAX_PIXELS = 250_000_000
 HEAD_BYTES = 64
-PREVIEW_OR_MASK = 0b101  # Bits of TIFF's NewSubfileType.
 
 pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 # Pillow's own limit is below a phone's 200 megapixels. This one only guards what it allocates while opening.
 Image.MAX_IMAGE_PIXELS = 2**29
+PngImagePlugin.MAX_TEXT_CHUNK = 2**25  # Editors write megabytes of history into XMP.
 warnings.filterwarnings("ignore", module=r"PIL\.")  # It warns of odd metadata, which changes no pixel.
 
 
@@ -54,58 +55,53 @@ def is_picture(head: bytes) -> bool:
 
 def count_pages(data: bytes) -> int:
     """A TIFF's pages. Any other picture has one: an animation stands for its first frame."""
-    with opened(data) as (image, kind):
-        return max(sum(1 for _ in _pages(image)), 1) if kind.name == "TIFF" else 1
+    with _reading(data, MAX_PIXELS) as kind:
+        return sum(1 for _ in tiff.pages(data)) if kind.name == "TIFF" else 1
 
 
 @contextmanager
-def opened(data: bytes, max_pixels: int | None = None, page: int = 0) -> Iterator[tuple[Image.Image, Format]]:
-    """A page with only its header read. Whatever goes wrong while it is open becomes a `BadImage`."""
+def opened(data: bytes, max_pixels: int, page: int) -> Iterator[tuple[Image.Image, Format]]:
+    """A page, its pixels not yet read. Whatever goes wrong while it is open becomes a `BadImage`."""
+    with _reading(data, max_pixels) as kind:
+        if kind.name == "TIFF" and (found := next(islice(tiff.pages(data), page, None), None)):
+            _check_pixels(tiff.area(found[1]), max_pixels)
+            yield tiff.read(data, *found), kind
+        elif page:
+            raise NotAnImage(f"The file has no page {page + 1}.")
+        else:
+            image = Image.open(io.BytesIO(data), formats=[kind.name])
+            _check_pixels(image.width * image.height, max_pixels)
+            yield image, kind
+
+
+@contextmanager
+def _reading(data: bytes, max_pixels: int) -> Iterator[Format]:
     if not data:
         raise EmptyFile("The file is empty.")
     if (kind := _format(data)) is None:
         names = ", ".join(kind.name for kind in FORMATS)
         raise NotAnImage(f"The file is not a picture of a known format: {names}.")
     try:
-        with Image.open(io.BytesIO(data), formats=[kind.name]) as image:
-            _turn_to(image, page)
-            if max_pixels is not None and image.width * image.height > max_pixels:
-                raise _too_many(image.width * image.height, max_pixels)
-            yield image, kind
+        yield kind
     except Problem:
         raise
     except Image.DecompressionBombError as error:
         pixels, ceiling = map(int, re.findall(r"\d+", str(error)))
-        raise _too_many(pixels, min(max_pixels or MAX_PIXELS, ceiling)) from error
+        raise _too_many(pixels, min(max_pixels, ceiling)) from error
+    except MemoryError as error:
+        raise TooManyPixels("The picture's pixels do not fit in the memory that a decoder has.") from error
     except Exception as error:  # Decoders raise a dozen kinds, from OSError to KeyError, on bad bytes.
-        cause = (
-            "its header cannot be read" if isinstance(error, UnidentifiedImageError) else str(error).strip()
-        )
-        raise DamagedImage(f"The {kind.name} file is damaged or cut short: {cause[:200]}.") from error
+        cause = "its header cannot be read" if isinstance(error, UnidentifiedImageError) else str(error)
+        raise DamagedImage(f"The {kind.name} file is damaged or cut short: {cause.strip()[:200]}.") from error
 
 
 def _format(data: bytes) -> Format | None:
     return next((kind for kind in FORMATS if re.match(kind.signature, data[:HEAD_BYTES], re.DOTALL)), None)
 
 
-def _pages(tiff: Image.Image) -> Iterator[int]:
-    """The frames that are pages. The image stands at each one as it is given."""
-    for frame in count():
-        try:
-            tiff.seek(frame)
-        except EOFError:
-            return
-        if not tiff.getexif().get(ExifTags.Base.NewSubfileType, 0) & PREVIEW_OR_MASK:
-            yield frame
-
-
-def _turn_to(image: Image.Image, page: int) -> None:
-    if image.format == "TIFF":
-        if next(islice(_pages(image), page, None), None) is not None:
-            return
-        image.seek(0)  # A camera's raw file lists its preview alone.
-    if page:
-        raise NotAnImage(f"The file has no page {page + 1}.")
+def _check_pixels(pixels: int, limit: int) -> None:
+    if pixels > limit:
+        raise _too_many(pixels, limit)
 
 
 def _too_many(pixels: int, limit: int) -> TooManyPixels:

@@ -67,7 +67,7 @@ def _described(grey: np.ndarray, budget: int) -> tuple[np.ndarray, np.ndarray]:
     points = np.array([(*each.pt, each.size, each.angle, each.response) for each in found])
     best = np.argsort(-_merits(points, grey.shape), kind="stable")[:budget]
     chosen = [found[row] for row in best]
-    # A pyramid that starts half as blurred has each scale one octave up, with a quarter of the pixels to read.
+    # A pyramid that starts half as blurred has each scale one octave up, with a quarter of the pixels.
     for each in chosen:
         each.octave = each.octave & ~0xFF | (each.octave + 1) & 0xFF
     return points[best], cv2.SIFT.create(sigma=detector.getSigma() / 2).compute(grey, chosen)[1]

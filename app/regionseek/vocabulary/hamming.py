@@ -1,7 +1,7 @@
 """Hamming embedding (Jegou, Douze and Schmid, 2008): a keypoint is a word, and 64 bits that place it there.
 
-A thousand words cannot tell a small crop from chance; words with bits can. The word and the first 32 bits come
-from the half of a descriptor that a mirror keeps, and the other 32 from the half that it negates.
+A thousand words cannot tell a small crop from chance; words with bits can. The word and the first 32 bits
+come from the half of a descriptor that a mirror keeps, and the other 32 from the half that it negates.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,8 @@ import numpy as np
 from pydantic import Field
 
 from regionseek.index.base import Index
-from regionseek.index.codes import BITS, Codes
+from regionseek.index.code_lists import BITS
+from regionseek.index.codes import Codes
 from regionseek.values import Arrays, Regions, Signature
 from regionseek.vision.geometry.mirror import folded
 from regionseek.vocabulary.clustering import kmeans
@@ -49,9 +50,9 @@ class Hamming(Encoder):
         words = _nearest(kept, fitted["centres"])
         residuals = kept - fitted["centres"][words]
         bits = np.hstack([residuals @ fitted["kept_axes"], negated @ fitted["negated_axes"]]) > 0
-        arrays = {"words": words.astype(np.uint16), "codes": np.packbits(bits, axis=1)}
+        arrays: Arrays = {"words": words.astype(np.uint16), "codes": np.packbits(bits, axis=1)}
         misfit = float(np.square(residuals).sum()) / max(len(words), 1)
-        return Signature(arrays | {"size": np.array([self.size])}, misfit)
+        return Signature({**arrays, "size": np.array([self.size])}, misfit)
 
 
 def _nearest(samples: np.ndarray, centres: np.ndarray) -> np.ndarray:

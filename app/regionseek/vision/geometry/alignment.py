@@ -1,13 +1,14 @@
 """The affine map that most keypoints agree on, by a RANSAC that draws no lots (Philbin and others, 2007).
 
-A keypoint has a size and a direction, so one match proposes a whole similarity. The best proposals are all tried,
-and the winner is refined by least squares. Points are complex numbers, x + iy, in pixels of the miniatures.
+A keypoint has a size and a direction, so one match proposes a whole similarity. The best proposals are all
+tried, and the winner is refined by least squares. Points are complex, x + iy, in pixels of the miniatures.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 
 from regionseek.values import Regions
@@ -56,7 +57,7 @@ class Alignment:
     """(2, 3): from the query's miniature to the hit's."""
     inliers: int
     coverage: float
-    """Of the query's grid cells that hold a keypoint and land in the hit, the share that hold an inlier."""
+    """Of the query's grid cells in which both pictures have a keypoint, the share that hold an inlier."""
 
 
 def alignments(query: Constellation, hit: Constellation, least_inliers: int) -> Iterator[Alignment]:
@@ -75,7 +76,7 @@ def alignments(query: Constellation, hit: Constellation, least_inliers: int) -> 
 
 
 def _matches(query: Constellation, hit: Constellation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Mutual nearest neighbours, closest first: rows of the query, rows of the hit, and which are mirrored."""
+    """Mutual nearest neighbours, closest first: the query's rows, the hit's rows, and which are mirrored."""
     handedness = query.negated @ hit.negated.T
     cosines = query.kept @ hit.kept.T
     cosines += np.abs(handedness)
@@ -118,7 +119,7 @@ def _support(sources: np.ndarray, targets: np.ndarray, turns: np.ndarray, mirror
 
 
 def _coverage(query: Constellation, hit: Constellation, matrix: np.ndarray, inliers: np.ndarray) -> float:
-    x, y = matrix @ [query.points.real, query.points.imag, np.ones(len(query.points))]
-    landing = query.points[(x >= 0) & (y >= 0) & (x <= hit.size.real) & (y <= hit.size.imag)]
-    covered = set(query.cells(inliers).tolist())
-    return len(covered) / len(covered.union(query.cells(landing).tolist()))
+    x, y = cv2.invertAffineTransform(matrix) @ [hit.points.real, hit.points.imag, np.ones(len(hit.points))]
+    landed = (x + 1j * y)[(x >= 0) & (y >= 0) & (x < query.size.real) & (y < query.size.imag)]
+    covered, ours, theirs = (set(query.cells(points).tolist()) for points in (inliers, query.points, landed))
+    return len(covered) / len(covered | ours & theirs)

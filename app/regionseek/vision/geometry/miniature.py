@@ -29,4 +29,6 @@ def miniature_of(pixels: np.ndarray) -> Arrays:
 def unpacked(context: Arrays) -> np.ndarray:
     """(rows, columns, 3) float32: luma from 0 to 255, then two chroma planes that are 0 for grey."""
     pixels = np.asarray(cv2.imdecode(context["miniature"], cv2.IMREAD_COLOR))
-    return cv2.subtract(cv2.cvtColor(pixels, cv2.COLOR_BGR2YCrCb), (0, 128, 128, 0), dtype=cv2.CV_32F)
+    return cv2.subtract(
+        cv2.cvtColor(pixels, cv2.COLOR_BGR2YCrCb), np.array([0.0, 128, 128, 0]), dtype=cv2.CV_32F
+    )

@@ -1,4 +1,4 @@
-"""A mirror only permutes a SIFT descriptor's bins, so one description serves a picture and its mirror image."""
+"""A mirror only permutes a SIFT descriptor's bins, so one description serves for both hands."""
 
 import numpy as np
 

@@ -54,22 +54,22 @@ class Overlay:
     def agreeing(self) -> np.ndarray:
         return self.detailed & (self.correlation > CORRELATED)
 
-    @property
+    @cached_property
     def agreement(self) -> float:
         return _share(self.agreeing, self.detailed)
 
-    @property
+    @cached_property
     def central_agreement(self) -> float:
         """In the middle quarter, where a frame, a template or a backdrop has its subject."""
         centre = tuple(slice(length // 4, length - length // 4) for length in self.inside.shape)
         return _share(self.agreeing[centre], self.detailed[centre])
 
-    @property
+    @cached_property
     def gap(self) -> float:
         """How solid the worst patch of disagreement is: near 1 for another subject, less for lettering."""
         return float(_means(self.detail * ~self.agreeing, 4).max()) / 2
 
-    @property
+    @cached_property
     def fidelity(self) -> float:
         """The median correlation."""
         return float(np.median(self.correlation[self.detailed])) if self.detailed.any() else 1.0
@@ -148,4 +148,4 @@ def _means(values: np.ndarray, parts: int) -> np.ndarray:
 
 
 def _share(some: np.ndarray, every: np.ndarray) -> float:
-    return (np.count_nonzero(some) + 1) / (np.count_nonzero(every) + 1)
+    return float(np.count_nonzero(some) + 1) / float(np.count_nonzero(every) + 1)

@@ -19,7 +19,7 @@ class Placement:
 
     @cached_property
     def corners(self) -> np.ndarray:
-        """(4, 2): the query's corners, clockwise from its top left, as shares of the hit's width and height."""
+        """(4, 2): the query's corners, clockwise from its top left, as shares of the hit's sides."""
         return _landed(CORNERS, self.matrix, self.query_size, self.hit_size)
 
     @cached_property

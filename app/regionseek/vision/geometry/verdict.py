@@ -1,4 +1,4 @@
-"""Judges a hit from its stored keypoints and miniature. docs/verification.md gives each threshold's reason."""
+"""Judges a hit from its stored keypoints and miniature. docs/verification.md explains the thresholds."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,7 +35,7 @@ class Verdict:
     inliers: int
     """0 for a copy that was told by its pixels alone."""
     quadrilateral: np.ndarray
-    """(4, 2): where the query's corners, clockwise from its top left, lie in the hit; clipped to its frame."""
+    """(4, 2): where the query's corners, clockwise from its top left, lie in the hit, clipped to it."""
     coverage: float
     agreement: float | None
     """None if the match is too small in the hit to compare pixels."""
@@ -80,11 +80,12 @@ class Judge:
     def _weighed(self, hit: Regions, alignment: Alignment) -> Verdict:
         placement = Placement(alignment.matrix, self.query.context["size"], hit.context["size"])
         overlay = Overlay.of(self._miniature, unpacked(hit.context), alignment.matrix)
-        convincing = overlay is not None and overlay.agreement >= 0.6  # Else the keypoints must do more.
+        margin = 1 if overlay and overlay.agreement >= 0.8 else 2  # Weaker pixels need stronger keypoints.
         promoted = (
-            alignment.coverage >= self.thresholds.coverage * (1 if convincing else 2)
+            alignment.inliers >= margin * self.thresholds.inliers
+            and alignment.coverage >= margin * self.thresholds.coverage
             and max(placement.shares) >= 0.45
-            and (overlay is None or _same_subject(overlay, self.thresholds.agreement))
+            and (overlay is None or _same_subject(overlay, placement, self.thresholds.agreement))
         )
         copy = promoted and overlay is not None and _same_picture(overlay, placement)
         return _verdict(alignment, placement, overlay, promoted=promoted, copy=copy)
@@ -102,17 +103,22 @@ class Judge:
         return []
 
 
-def _same_subject(overlay: Overlay, least: float) -> bool:
+def _same_subject(overlay: Overlay, placement: Placement, least: float) -> bool:
     if overlay.central_agreement < least or overlay.agreement < 0.75 * least:
         return False
-    is_template = overlay.gap > 0.75 and overlay.fidelity > 0.99
-    return not is_template
+    # A backdrop or a template is the same to the pixel, except for its subject. A caption leaves a gap too,
+    # but one of its two pictures holds the whole of the other.
+    widest_gap = 0.75 if max(placement.shares) > 0.97 else 0.25
+    return overlay.gap <= widest_gap or overlay.fidelity < 0.99
 
 
 def _same_picture(overlay: Overlay, placement: Placement) -> bool:
     if placement.shear > 0.04 or max(placement.shares) < 0.7:
         return False
-    if min(overlay.agreement, overlay.central_agreement) < 0.5 or overlay.gap > 0.75:
+    if min(overlay.agreement, overlay.central_agreement) < 0.5:
+        return False
+    subject_moved = overlay.gap > 0.55 and overlay.central_agreement < 0.8 and overlay.fidelity < 0.98
+    if overlay.gap > 0.75 or subject_moved:
         return False
     # A second photograph differs in framing, in fine detail and in light, all at once; an edit seldom does.
     one_exposure = (

@@ -38,7 +38,7 @@ class Bags:
 
     @classmethod
     def joined(cls, several: Sequence["Bags"]) -> Self:
-        columns = zip(*(bags.arrays().values() for bags in (cls(), *several)), strict=True)
+        columns = zip(*(bags.arrays().values() for bags in [Bags(), *several]), strict=True)
         return cls(*map(np.concatenate, columns))
 
     def __len__(self) -> int:
@@ -46,7 +46,7 @@ class Bags:
 
     def __getitem__(self, rows: np.ndarray) -> "Bags":
         lengths = self.lengths[rows]
-        entries = np.repeat(self._ends[rows] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+        entries = np.repeat(self.ends[rows] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
         return Bags(self.keys[rows], lengths, *(getattr(self, name).take(entries, axis=0) for name in ENTRY))
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -63,5 +63,5 @@ class Bags:
         return np.repeat(np.arange(len(self)), self.lengths)
 
     @cached_property
-    def _ends(self) -> np.ndarray:
+    def ends(self) -> np.ndarray:
         return np.cumsum(self.lengths)

@@ -44,9 +44,11 @@ def _products(addresses: np.ndarray, query: np.ndarray, images: int) -> np.ndarr
     return products
 
 
-@intrinsic
-def _pointer(typing: Any, address: Any) -> Any:
+def _address_to_pointer(typing: Any, address: Any) -> Any:
     def cast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.inttoptr(arguments[0], context.get_value_type(numba.types.voidptr))
 
     return numba.types.voidptr(address), cast
+
+
+_pointer: Any = intrinsic(_address_to_pointer)

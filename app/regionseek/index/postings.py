@@ -24,7 +24,7 @@ class Postings:
         return self._with(Bags.of(keys, signatures)) if len(keys) else self
 
     def without(self, keys: Sequence[int]) -> Self:
-        gone = self._bags(np.unique(np.array(keys, np.int64)))
+        gone = self._bags(np.array(keys, np.int64))
         parts = tuple(part.without(gone.keys) for part in self.parts)
         frequencies = self.frequencies - np.bincount(gone.words, minlength=len(self.frequencies))
         return type(self)(parts, self.images - len(gone), frequencies)
@@ -45,14 +45,13 @@ class Postings:
     def similarities(self, keys: np.ndarray) -> np.ndarray:
         bags = self._bags(keys)
         weights = np.sqrt(self._idf(self.frequencies), dtype=np.float32).take(bags.words) * bags.weights
-        return cosines(bags.words, weights, bags.lengths, _places(keys, bags.keys), len(keys))
+        rows = np.searchsorted(bags.keys, keys)
+        return cosines(bags.words, weights, (bags.ends - bags.lengths)[rows], bags.ends[rows])
 
     def locate(self, query: Signature, keys: np.ndarray) -> np.ndarray:
         bags = self._bags(keys)
         votes = self._weighted(query)[bags.words] * bags.weights
-        frames = np.full((len(keys), 4), np.nan, np.float32)
-        frames[_places(keys, bags.keys)] = hotspots(bags.frames / FRAME_STEPS, votes, bags.lengths)
-        return frames
+        return hotspots(bags.frames / FRAME_STEPS, votes, bags.lengths)[np.searchsorted(bags.keys, keys)]
 
     def arrays(self) -> Arrays:
         return Bags.joined([part.remaining() for part in self.parts]).arrays()
@@ -67,6 +66,8 @@ class Postings:
         return type(self)(appended(self.parts, bags), self.images + len(bags), frequencies)
 
     def _bags(self, keys: np.ndarray) -> Bags:
+        """The live ones among these keys, rising."""
+        keys = np.unique(keys)
         return Bags.joined([part.bags[rows] for part in self.parts if len(rows := part.rows(keys))])
 
     def _idf(self, frequencies: np.ndarray) -> np.ndarray:
@@ -81,9 +82,3 @@ class Postings:
         asked = np.zeros_like(frequencies)
         asked[words] = query.arrays["weights"] * self._idf(frequencies[words])
         return asked
-
-
-def _places(keys: np.ndarray, some: np.ndarray) -> np.ndarray:
-    """Where each of `some` stands in `keys`."""
-    order = np.argsort(keys)
-    return order[np.searchsorted(keys, some, sorter=order)]

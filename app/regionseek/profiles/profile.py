@@ -38,8 +38,8 @@ class Diffusion(Table):
     neighbours: PositiveInt = 20
     seeds: PositiveInt = 15
     """How many of them spread their scores."""
-    strength: Weight = 6.0
-    """The spread of what images gain, as a multiple of the spread of their fused scores."""
+    strength: Weight = 16.0
+    """The most that an image gains, as a multiple of the range of the fused scores below the seeds."""
 
 
 class Profile(Table):

@@ -14,14 +14,17 @@ def diffused(
 
     `similarities` is (n, n), and is overwritten. The best image stays first, and equal scores stay equal.
     """
-    flow = source = np.maximum(scores - scores[min(seeds, len(scores) - 1)], 0)
+    bar = scores[min(seeds, len(scores) - 1)]
+    spread = bar - scores[-1]
+    # Capped, so that a copy of the query neither drowns the other seeds nor sets the size of the gains.
+    flow = source = np.clip(scores - bar, 0, spread)
     if not source.any():
         return scores
     graph = _mutual(similarities, min(neighbours, len(scores) - 1))
     scale = 1 / np.sqrt(graph.sum(axis=1) + 1e-9)
     for _ in range(STEPS):
         flow = (1 - ALPHA) * source + ALPHA * scale * (graph @ (scale * flow))
-    gains = flow * (strength * scores.std() / max(flow.std(), 1e-9))
+    gains = flow * (strength * spread / flow.max())
     gains[0] = gains.max()
     first_of_equals = np.searchsorted(-scores, -scores)
     return scores + gains[first_of_equals]

@@ -63,19 +63,24 @@ def rank(
     *,
     boxed: bool,
     allowed: np.ndarray | None,
+    encoded: Mapping[str, Signature] | None = None,
 ) -> Ranked:
-    """`asked` holds the query's regions by extractor. A system whose extractor is missing there abstains."""
+    """`asked` holds the query's regions by extractor. A system whose extractor is missing there abstains.
+
+    `encoded` spares the encoding of an indexed image: its signatures by system, of the snapshot's generation.
+    """
     profile = snapshot.generation.profile
     strategy = strategy.checked(profile)
-    queries = {
+    queries = encoded or {
         name: snapshot.generation.signatures(name, [regions])[0]
         for name in strategy.weights
         if (regions := asked.get(profile.systems[name].extractor))
     }
     by_system = {
         name: ranking
-        for name, query in queries.items()
-        if (ranking := snapshot.indexes[name].search(query, allowed, profile.depth))
+        for name in strategy.weights
+        if name in queries
+        and (ranking := snapshot.indexes[name].search(queries[name], allowed, profile.depth))
     }
     if not by_system:
         return Ranked(Ranking.of(np.empty(0, np.int64), np.empty(0)), {}, lambda rows: np.empty((0, 4)))
@@ -91,10 +96,14 @@ def rank(
 def _diffused(snapshot: Snapshot, ranking: Ranking, weights: Mapping[str, float]) -> Ranking:
     settings = snapshot.generation.profile.diffusion
     keys, scores = ranking.keys[: settings.shortlist], ranking.scores.copy()
-    if len(keys) < 3:
+    if len(keys) <= settings.seeds:
         return ranking
-    similarities = sum(weight * snapshot.indexes[name].similarities(keys) for name, weight in weights.items())
-    scores[: len(keys)] = diffused(scores[: len(keys)], similarities, settings.neighbours, settings.seeds, settings.strength)
+    similarities = np.zeros((len(keys), len(keys)), np.float32)
+    for name, weight in weights.items():
+        similarities += weight * snapshot.indexes[name].similarities(keys)
+    scores[: len(keys)] = diffused(
+        scores[: len(keys)], similarities, settings.neighbours, settings.seeds, settings.strength
+    )
     return Ranking.of(ranking.keys, scores)
 
 

@@ -16,7 +16,7 @@ def kmeans(samples: np.ndarray, size: int) -> np.ndarray:
         max_points_per_centroid=len(samples),
     )
     clustering.train(samples)
-    return clustering.centroids
+    return np.asarray(clustering.centroids)
 
 
 def one_pass(samples: np.ndarray, size: int, rho: float) -> np.ndarray:
@@ -36,7 +36,7 @@ def _follow(samples: np.ndarray, seeds: np.ndarray, rho_squared: float) -> np.nd
     size = len(seeds)
     centres, members = np.concatenate((seeds, seeds)), np.ones(2 * size, np.float32)
     for sample in samples:
-        nearest, least = 0, np.inf
+        nearest, least = 0, np.float32(np.inf)
         for centre in range(size):
             distance = np.float32(0)
             for axis in range(len(sample)):

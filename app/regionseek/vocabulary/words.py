@@ -64,7 +64,8 @@ class Words(Encoder):
 
 def _nearest(fitted: Arrays, descriptors: np.ndarray) -> tuple[np.ndarray, float]:
     """Each descriptor's word, and their squared distance as a share of the descriptors' squared length."""
-    closeness = descriptors @ fitted["centres"]
+    used = descriptors.any(axis=0)  # A picture holds only half of all colours.
+    closeness = descriptors[:, used] @ fitted["centres"][used]
     closeness -= fitted["offsets"]
     nearest = closeness.argmax(axis=1)
     explained = 2 * closeness[np.arange(len(nearest)), nearest].sum()

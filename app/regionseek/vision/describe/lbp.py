@@ -22,7 +22,7 @@ def lbp(pixels: np.ndarray) -> tuple[np.ndarray, int]:
     grey = cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), (3, 3), 0)
     padded = cv2.copyMakeBorder(grey, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
     rows, columns = grey.shape
-    patterns, thresholds = np.zeros_like(grey), grey.astype(np.uint16) + MARGIN
+    patterns, thresholds = np.zeros(grey.shape, np.uint8), grey.astype(np.uint16) + MARGIN
     for y, x in RING:
         patterns += patterns + (padded[y : y + rows, x : x + columns] >= thresholds)
     return cv2.LUT(patterns, BINS), 59

@@ -32,8 +32,8 @@ def smooth(seed):
 def test_an_edited_picture_is_a_copy_either_way_round(name, edit):
     original, edited = keypoints_of(name), keypoints(EDITS[edit](photo(name)))
     for verdict in Judge(edited)(original), Judge(original)(edited):
-        assert verdict.copy
-        assert verdict.promoted
+        assert verdict.copy is True
+        assert verdict.promoted is True
         assert 0 < verdict.likeness < Judge(original)(original).likeness == pytest.approx(1)
 
 
@@ -86,6 +86,14 @@ def test_blank_pictures_are_copies_only_if_they_have_one_colour(size):
     assert judged(red, red).copy
     assert judged(red, blue) is None
     assert judged(red, photo("coffee")) is None
+
+
+def test_a_photo_is_no_copy_of_one_pixel_of_its_mean_colour():
+    assert judged(photo("coffee").resize((1, 1), Image.Resampling.BOX), photo("coffee")) is None
+
+
+def test_a_picture_squeezed_past_its_keypoints_is_still_a_copy():
+    assert judged(photo("coffee").resize((110, 400)), photo("coffee")).copy
 
 
 def test_a_blank_page_is_no_copy_of_one_with_a_mark():

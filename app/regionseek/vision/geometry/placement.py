@@ -34,7 +34,7 @@ class Placement:
     def shear(self) -> float:
         """0 for what an editor does (turn, mirror, stretch along an edge); more for another point of view."""
         linear = self.matrix[:, :2]
-        return min(abs(u @ v) / float(np.hypot(*u) * np.hypot(*v)) for u, v in (linear, linear.T))
+        return min(float(abs(u @ v) / (np.hypot(*u) * np.hypot(*v))) for u, v in (linear, linear.T))
 
     @property
     def reframing(self) -> float:
@@ -49,4 +49,4 @@ def _landed(points: np.ndarray, matrix: np.ndarray, source: np.ndarray, target: 
 def _inside(matrix: np.ndarray, source: np.ndarray, target: np.ndarray) -> float:
     """By sampling: OpenCV's intersection of polygons goes wrong when their edges coincide, as copies' do."""
     x, y = abs(_landed(LATTICE, matrix, source, target) - 0.5).T
-    return np.count_nonzero(np.maximum(x, y) < 0.5) / len(LATTICE)
+    return float(np.mean(np.maximum(x, y) < 0.5))

@@ -1,24 +1,27 @@
-"""Judges a hit from its stored keypoints and miniature. docs/verification.md explains the thresholds."""
+"""Judges a hit from its stored keypoints and miniature."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Annotated
 
+import cv2
 import numpy as np
 from pydantic import Field
 
 from regionseek.values import Frame, Regions
 from regionseek.vision.geometry.alignment import Alignment, Constellation, alignments
 from regionseek.vision.geometry.miniature import unpacked
-from regionseek.vision.geometry.overlay import Overlay
+from regionseek.vision.geometry.overlay import LEAST_PIXELS, Overlay
 from regionseek.vision.geometry.placement import Placement
+from regionseek.vision.geometry.sameness import same_at_a_glance, same_picture, same_subject
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
 TRIES = 2  # The first alignment may be a watermark's.
 MOST_KEYPOINTS = 600
 FEW_KEYPOINTS = 100
+LEAST_OVERLAP = 0.45
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,8 @@ class Judge:
             verdicts.append(self._weighed(hit, alignment))
             if verdicts[-1].promoted:
                 break
-        if min(len(self.query), len(hit)) < FEW_KEYPOINTS and not any(each.copy for each in verdicts):
+        sparse = min(len(self.query), len(hit)) < FEW_KEYPOINTS
+        if not verdicts or (sparse and not any(each.copy for each in verdicts)):
             verdicts += self._by_pixels(hit)
         return max(verdicts, key=lambda each: (each.copy, each.promoted), default=None)
 
@@ -84,53 +88,32 @@ class Judge:
         promoted = (
             alignment.inliers >= margin * self.thresholds.inliers
             and alignment.coverage >= margin * self.thresholds.coverage
-            and max(placement.shares) >= 0.45
-            and (overlay is None or _same_subject(overlay, placement, self.thresholds.agreement))
+            and max(placement.shares) >= LEAST_OVERLAP
+            and (overlay is None or same_subject(overlay, placement, self.thresholds.agreement))
         )
-        copy = promoted and overlay is not None and _same_picture(overlay, placement)
+        copy = promoted and overlay is not None and same_picture(overlay, placement)
         return _verdict(alignment, placement, overlay, promoted=promoted, copy=copy)
 
     def _by_pixels(self, hit: Regions) -> list[Verdict]:
-        """Smooth and tiny pictures have too few keypoints to align, so try them edge to edge."""
+        """Smooth, tiny and much stretched pictures have no keypoints in common, so try them edge to edge."""
         sizes, pixels = (self.query.context["size"], hit.context["size"]), unpacked(hit.context)
-        across, down = sizes[1] / sizes[0]
-        if not 0.9 < across / down < 1.1:
+        if min(size.prod() for size in sizes) < LEAST_PIXELS and not np.array_equal(*sizes):
             return []
-        for matrix in np.array([[[across, 0, 0], [0, down, 0]], [[-across, 0, sizes[1][0]], [0, down, 0]]]):
+        (across, down), ours, theirs = sizes[1] / sizes[0], _layout(self._miniature), _layout(pixels)
+        for hand, left in (1, 0), (-1, sizes[1][0]):
+            if abs(ours[:, ::hand] - theirs).sum() > 0.25 * (abs(ours) + abs(theirs) + 4).sum():
+                continue
+            matrix = np.array([[hand * across, 0, left], [0, down, 0]])
             placement, overlay = Placement(matrix, *sizes), Overlay.of(self._miniature, pixels, matrix)
-            if overlay and _same_without_keypoints(overlay) and _same_picture(overlay, placement):
+            if overlay and same_at_a_glance(overlay) and same_picture(overlay, placement):
                 return [_verdict(Alignment(matrix, 0, 1.0), placement, overlay, promoted=True, copy=True)]
         return []
 
 
-def _same_subject(overlay: Overlay, placement: Placement, least: float) -> bool:
-    if overlay.central_agreement < least or overlay.agreement < 0.75 * least:
-        return False
-    # A backdrop or a template is the same to the pixel, except for its subject. A caption leaves a gap too,
-    # but one of its two pictures holds the whole of the other.
-    widest_gap = 0.75 if max(placement.shares) > 0.97 else 0.25
-    return overlay.gap <= widest_gap or overlay.fidelity < 0.99
-
-
-def _same_picture(overlay: Overlay, placement: Placement) -> bool:
-    if placement.shear > 0.04 or max(placement.shares) < 0.7:
-        return False
-    if min(overlay.agreement, overlay.central_agreement) < 0.5:
-        return False
-    subject_moved = overlay.gap > 0.55 and overlay.central_agreement < 0.8 and overlay.fidelity < 0.98
-    if overlay.gap > 0.75 or subject_moved:
-        return False
-    # A second photograph differs in framing, in fine detail and in light, all at once; an edit seldom does.
-    one_exposure = (
-        placement.reframing < 0.025
-        or overlay.fidelity > 0.992
-        or (overlay.fidelity > 0.9 and overlay.relighting < 0.6)
-    )
-    return one_exposure and overlay.clash < 0.25
-
-
-def _same_without_keypoints(overlay: Overlay) -> bool:
-    return overlay.agreement > 0.9 and (overlay.difference < 5 or overlay.detailed.mean() > 0.25)
+def _layout(miniature: np.ndarray) -> np.ndarray:
+    """Luma less its mean, on a 4 x 4 grid: enough to dismiss most pairs before they are overlaid."""
+    luma = cv2.resize(miniature[..., 0], (4, 4), interpolation=cv2.INTER_AREA)
+    return luma - luma.mean()
 
 
 def _verdict(

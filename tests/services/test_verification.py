@@ -43,8 +43,8 @@ def test_the_keypoint_system_brings_up_a_copy_from_far_down():
     assert sorted(loaded) == [0, 1, 2, 30]
 
 
-def test_candidates_with_no_more_votes_than_chance_are_not_loaded():
-    assert verified([OTHER] * 30, by_keypoints=listed([20, 21], best=0.001))[1] == [0, 1, 2]
+def test_of_candidates_with_no_more_votes_than_chance_only_the_leaders_are_loaded():
+    assert verified([OTHER] * 30, by_keypoints=listed([20, 21], best=0.001))[1] == [20, 0, 1, 2]
 
 
 def test_verifying_goes_on_while_copies_keep_coming():

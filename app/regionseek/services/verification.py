@@ -43,12 +43,16 @@ def verify(
         )
     judge, judged = Judge(query, settings.thresholds), dict[int, Verdict | None]()
     if by_keypoints:
-        _walk(
-            by_keypoints.keys[by_keypoints.scores * len(query) >= LEAST_VOTES], judge, load, settings, judged
-        )
+        candidates = by_keypoints.keys if every_copy else _likely(by_keypoints, len(query))
+        _walk(candidates, judge, load, settings, judged)
     _walk(ranking.keys, judge, load, settings, judged)
     verdicts = {key: verdict for key, verdict in judged.items() if verdict}
     return Verified(_promoted(ranking, verdicts), verdicts)
+
+
+def _likely(ranking: Ranking, keypoints: int) -> np.ndarray:
+    """Those with more votes than chance gives, and the leaders: many copies share out a keypoint's vote."""
+    return ranking.keys[ranking.scores >= min(LEAST_VOTES / max(keypoints, 1), 0.8 * ranking.scores[0])]
 
 
 def _walk(

@@ -1,0 +1,3 @@
+from regionseek.cli.main import app
+
+app(prog_name="regionseek")

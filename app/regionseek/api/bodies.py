@@ -1,0 +1,148 @@
+"""Reading a request's body into a model, alike from JSON, a form or multipart, and within the limits."""
+
+import io
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, TypeVar
+from urllib.parse import parse_qsl
+
+from fastapi import Request
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import parse_options_header
+from starlette.requests import ClientDisconnect
+
+from regionseek.api.multipart import Parts
+from regionseek.api.problems import UnknownField, UnsupportedBody, invalid
+from regionseek.errors import Invalid, Unavailable
+from regionseek.services.archives import File
+from regionseek.settings import Settings
+
+JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
+IN_MEMORY_BYTES = 16 << 20
+# What a body may have beside its files.
+SPARE_PARTS = 100
+SPARE_BYTES = 1 << 20
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def kind_of(request: Request) -> str:
+    return parse_options_header(request.headers.get("content-type"))[0].decode("latin-1")
+
+
+@asynccontextmanager
+async def reading(request: Request, model: type[M], limit: str = "max_field_bytes") -> AsyncIterator[M]:
+    """The body's files can be read until the block ends. `limit` is the setting that bounds multipart."""
+    settings: Settings = request.app.state.service.settings
+    with SpooledTemporaryFile(IN_MEMORY_BYTES, dir=settings.data) as spool:
+        if kind_of(request) == MULTIPART:
+            fields = _gathered(await _multipart(request, settings, spool, limit))
+        else:
+            fields = _parsed(kind_of(request), await whole(request, "max_field_bytes"))
+        yield validated(model, fields)
+
+
+async def read(request: Request, model: type[M]) -> M:
+    async with reading(request, model) as body:
+        return body
+
+
+async def whole(request: Request, limit: str) -> bytes:
+    return b"".join([chunk async for chunk in _chunks(request, limit, 0)])
+
+
+def in_memory(name: str, data: bytes) -> File:
+    return File(name, len(data), partial(io.BytesIO, data))
+
+
+def validated(model: type[M], fields: dict[str, Any]) -> M:
+    if unknown := [name for name in fields if name not in model.model_fields]:
+        raise UnknownField(
+            f"Unknown field {unknown[0][:80]!r}. Choose from: {', '.join(model.model_fields)}."
+        )
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise invalid(error.errors(include_input=False)) from None
+
+
+def parse_json(text: str | bytes, what: str) -> Any:
+    try:
+        return from_json(text, allow_inf_nan=False)
+    except ValueError as error:
+        raise Invalid(f"{what} is not valid JSON: {error}.") from None
+
+
+def decoded(data: bytes, what: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeError:
+        raise Invalid(f"{what} is not UTF-8 text. Save it as UTF-8, or send a picture as a file.") from None
+
+
+def documented(model: type[BaseModel], *kinds: str, required: bool = True) -> dict[str, Any]:
+    """The `openapi_extra` of a route that reads this model."""
+    content = {kind: {"schema": model.model_json_schema()} for kind in kinds}
+    return {"requestBody": {"required": required, "content": content}}
+
+
+async def _chunks(request: Request, limit: str, spare: int) -> AsyncIterator[bytes]:
+    check = partial(request.app.state.service.settings.enforce, limit, what="The body's size in bytes")
+    check(int(request.headers.get("content-length", 0)) - spare)
+    size = 0
+    try:
+        async for chunk in request.stream():
+            size += len(chunk)
+            check(size - spare)
+            yield chunk
+    except ClientDisconnect:
+        raise Invalid("The connection closed before the body was complete.") from None
+
+
+async def _multipart(
+    request: Request, settings: Settings, spool: IO[bytes], limit: str
+) -> list[tuple[str, Any]]:
+    boundary = parse_options_header(request.headers["content-type"])[1].get(b"boundary", b"")
+    try:
+        parts = Parts(
+            spool, boundary, lambda n: settings.enforce("max_files", n - SPARE_PARTS, "The number of files")
+        )
+        async for chunk in _chunks(request, limit, SPARE_BYTES):
+            parts.write(chunk)
+    except FormParserError as error:
+        raise Invalid(f"The multipart body is malformed: {error}.") from None
+    except OSError as error:
+        raise Unavailable("The upload could not be stored. Is the disk full?") from error
+    found = parts.finish()
+    text_bytes = sum(part.size for _, is_file, part in found if not is_file)
+    settings.enforce("max_field_bytes", text_bytes, "The size of the text fields in bytes")
+    return [
+        (name, part if is_file else decoded(part.read(), repr(name[:80]))) for name, is_file, part in found
+    ]
+
+
+def _parsed(kind: str, data: bytes) -> dict[str, Any]:
+    if not data:
+        return {}
+    text = decoded(data, "The body")
+    # `curl -d` calls everything a form.
+    if kind == FORM and not text.lstrip().startswith("{"):
+        return _gathered(parse_qsl(text, keep_blank_values=True))
+    if kind not in (JSON, FORM, "application/merge-patch+json"):
+        raise UnsupportedBody(f"Send the body as {JSON}, {MULTIPART} or {FORM}, not as {kind[:80]!r}.")
+    if not isinstance(fields := parse_json(text, "The body"), dict):
+        raise Invalid("The body must be a JSON object.")
+    return fields
+
+
+def _gathered(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A repeated field becomes a list, which only the fields that may repeat accept."""
+    values = defaultdict(list)
+    for name, value in pairs:
+        values[name].append(value)
+    return {name: each if len(each) > 1 else each[0] for name, each in values.items()}

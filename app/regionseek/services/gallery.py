@@ -1,0 +1,110 @@
+"""One image at a time: looking it up, putting it, changing its metadata, deleting it."""
+
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import Connection
+
+from regionseek.errors import NotFound
+from regionseek.profiles.profile import Profile
+from regionseek.services import catalogue, describing, indexing, names
+from regionseek.services.holding import Holding
+from regionseek.services.indexing import Entry
+from regionseek.services.service import Service
+from regionseek.storage import images, pictures, queue
+from regionseek.storage.collections import Collection
+from regionseek.storage.images import Image, Metadata
+from regionseek.storage.pictures import Content, Description
+
+
+class UnknownImage(NotFound):
+    code = "unknown_image"
+
+    @classmethod
+    def of(cls, collection: Collection, image_id: str) -> "UnknownImage":
+        return cls(f"The collection {collection.name!r} has no image with the id {image_id[:200]!r}.")
+
+
+def find_image(connection: Connection, collection: Collection, image_id: str) -> Image:
+    if names.is_image_id(image_id) and (found := images.by_ids(connection, collection.id, [image_id])):
+        return found[image_id]
+    raise UnknownImage.of(collection, image_id)
+
+
+def get(service: Service, collection: str, image_id: str) -> Image:
+    with service.database.read() as connection:
+        return find_image(connection, catalogue.find(connection, collection), image_id)
+
+
+def listing(service: Service, collection: str, after: str, most: int) -> list[Image]:
+    with service.database.read() as connection:
+        return images.after_id(connection, catalogue.find(connection, collection).id, after, most)
+
+
+def thumbnail(service: Service, collection: str, image_id: str) -> tuple[Image, bytes]:
+    with service.database.read() as connection:
+        image = find_image(connection, catalogue.find(connection, collection), image_id)
+        return image, pictures.descriptions(connection, [image.content])[image.content].thumbnail
+
+
+def put(
+    service: Service, collection: str, image_id: str, data: bytes, name: str | None, metadata: Metadata | None
+) -> tuple[Image, bool]:
+    """The image, searchable, and whether it is new. A replacement keeps the name and metadata not given."""
+    names.image_id(image_id)
+    with service.database.write() as connection:
+        collection_id = catalogue.find_or_create(service, connection, collection).id
+    with Holding(service) as holding:
+        content = Content(holding.put(data))
+
+        def describe(profile: Profile) -> dict[Content, Description]:
+            here = partial(describing.describe, service.decode, service.models)
+            known = describing.stored(service, profile, [content]).get(content)
+            description = describing.completed(service, here, profile, content, known, data)
+            holding.flush()
+            return {content: description}
+
+        with indexing.writing(service, collection_id, describe) as writer:
+            queue.supersede(writer.connection, collection_id, [image_id])
+            old = images.by_ids(writer.connection, collection_id, [image_id]).get(image_id)
+            entry = (
+                Entry(image_id, old.name, content, old.metadata)
+                if old
+                else Entry(image_id, image_id, content, {})
+            )
+            entry = replace(entry, name=names.file_name(name)) if name else entry
+            entry = entry if metadata is None else replace(entry, metadata=names.metadata(metadata))
+            [image] = writer.add([entry], [old] if old else [])
+    return image, old is None
+
+
+def patch(service: Service, collection: str, image_id: str, changes: Metadata) -> Image:
+    names.metadata(changes)
+    with service.database.write() as connection:
+        image = find_image(connection, catalogue.lock(connection, collection), image_id)
+        metadata = names.metadata(_merged(image.metadata, changes))
+        images.set_metadata(connection, image, metadata)
+    return replace(image, metadata=metadata)
+
+
+def delete(service: Service, collection: str, image_id: str) -> None:
+    """An image that is still in the queue counts as there."""
+    with service.database.write() as connection:
+        locked = catalogue.lock(connection, collection)
+        ids = [image_id] if names.is_image_id(image_id) else []
+        withdrawn = queue.supersede(connection, locked.id, ids)
+        gone = list(images.by_ids(connection, locked.id, ids).values())
+        if not (gone or withdrawn):
+            raise UnknownImage.of(locked, image_id)
+        indexing.remove(connection, locked, gone)
+
+
+def _merged(target: object, changes: Metadata) -> Metadata:
+    """JSON Merge Patch, RFC 7396."""
+    merged = dict(target) if isinstance(target, dict) else {}
+    for name, value in changes.items():
+        if value is None:
+            merged.pop(name, None)
+        else:
+            merged[name] = _merged(merged.get(name), value) if isinstance(value, dict) else value
+    return merged

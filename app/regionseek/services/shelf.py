@@ -1,0 +1,130 @@
+"""The collections that a process has in memory, and how they catch up with the database."""
+
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
+from sqlalchemy import Connection
+
+from regionseek.profiles.profile import Profile
+from regionseek.services.generation import Generation
+from regionseek.services.snapshot import Snapshot
+from regionseek.storage import generations, images
+from regionseek.storage.collections import Collection
+from regionseek.storage.packing import pack, unpack, unpack_signatures
+from regionseek.storage.store import Store
+
+KEPT_COLLECTIONS = 128
+KEPT_GENERATIONS = 16
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    generation_id: int
+    change: int
+    """The snapshot has every change up to this one, so no greater key."""
+    snapshot: Snapshot
+
+
+@dataclass
+class Slot(Generic[T]):
+    value: T | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Slots(Generic[T]):
+    """The most recently used few, each with a lock of its own, so that loading one delays no other."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._slots: OrderedDict[int, Slot[T]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def update(self, key: int, refresh: Callable[[T | None], T]) -> T:
+        with self._lock:
+            slot = self._slots[key] = self._slots.pop(key, None) or Slot()
+            if len(self._slots) > self._size:
+                self._slots.popitem(last=False)
+        with slot.lock:
+            slot.value = refresh(slot.value)
+            return slot.value
+
+    def drop(self, key: int) -> None:
+        with self._lock:
+            self._slots.pop(key, None)
+
+
+class Shelf:
+    """Its methods take a `Database.read` connection, and a collection as that transaction sees it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._collections = Slots[Loaded](KEPT_COLLECTIONS)
+        self._generations = Slots[Generation](KEPT_GENERATIONS)
+
+    def current(self, connection: Connection, collection: Collection) -> Loaded | None:
+        """As new as `collection`, or newer. None if nothing was ever indexed."""
+        generation_id = collection.generation_id
+        if generation_id is None:
+            return None
+
+        def caught_up(loaded: Loaded | None) -> Loaded:
+            if loaded is None or loaded.generation_id < generation_id:
+                return self.load(connection, collection, generation_id, collection.last_change)
+            if loaded.generation_id > generation_id or loaded.change >= collection.last_change:
+                return loaded
+            return _replayed(connection, collection, loaded, collection.last_change)
+
+        return self._collections.update(collection.id, caught_up)
+
+    def generation(self, connection: Connection, generation_id: int) -> Generation:
+        return self._generations.update(generation_id, lambda kept: kept or _read(connection, generation_id))
+
+    def load(self, connection: Connection, collection: Collection, generation_id: int, change: int) -> Loaded:
+        """From the saved index and the changes since, or else from the signatures alone."""
+        generation = self.generation(connection, generation_id)
+        row = generations.get(connection, generation_id)
+        saved = unpack(data) if (data := self._store.index(row.token)) else None
+        # A file from the future belongs to another history, as after the database alone was restored.
+        if saved and (saved_change := int(saved[""]["change"])) <= change:
+            start = Loaded(generation_id, saved_change, Snapshot.restored(generation, saved))
+            return _replayed(connection, collection, start, change)
+        loaded = _replayed(
+            connection, collection, Loaded(generation_id, 0, Snapshot.empty(generation)), change
+        )
+        if row.saved_change and not saved:
+            log.warning("Rebuilt the index of %s, whose file was missing or damaged.", collection.name)
+            self.save(row.token, loaded)
+        return loaded
+
+    def save(self, token: str, loaded: Loaded) -> None:
+        self._store.put_index(
+            token, pack({"": {"change": np.array(loaded.change)}, **loaded.snapshot.arrays()})
+        )
+
+    def drop(self, collection: Collection) -> None:
+        self._collections.drop(collection.id)
+
+
+def _read(connection: Connection, generation_id: int) -> Generation:
+    profile = Profile.model_validate_json(generations.get(connection, generation_id).profile)
+    fitted = generations.fitted(connection, generation_id)
+    return Generation(profile, {system: unpack(data)[""] for system, data in fitted.items()})
+
+
+def _replayed(connection: Connection, collection: Collection, loaded: Loaded, change: int) -> Loaded:
+    snapshot = loaded.snapshot
+    if removed := images.removed_since(connection, collection.id, loaded.change):
+        snapshot = snapshot.without(removed)
+    for batch in generations.signatures_after(connection, loaded.generation_id, loaded.change):
+        snapshot = snapshot.extended(
+            [key for key, _ in batch], [unpack_signatures(data) for _, data in batch]
+        )
+    return Loaded(loaded.generation_id, change, snapshot)

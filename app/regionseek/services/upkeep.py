@@ -1,0 +1,57 @@
+"""The worker's chores: saving indexes, and removing what nothing uses any more."""
+
+from regionseek.services.service import Service
+from regionseek.services.shelf import Loaded
+from regionseek.storage import blobs, collections, generations, jobs
+
+# Replaying fewer changes than this at a start is cheaper than saving again.
+UNSAVED_CHANGES = 500
+UNSAVED_SHARE = 0.05
+ROWS_A_TRANSACTION = 1000
+JOB_SECONDS = 30 * 24 * 3600
+
+
+def save_index(service: Service, token: str, loaded: Loaded) -> None:
+    service.shelf.save(token, loaded)
+    with service.database.write() as connection:
+        if not generations.mark_saved(connection, loaded.generation_id, loaded.change):
+            service.store.delete_index(token)
+
+
+def save_next_index(service: Service) -> bool:
+    with service.database.read() as connection:
+        collection_id = collections.next_to_save(connection, UNSAVED_CHANGES, UNSAVED_SHARE)
+        collection = collections.get(connection, collection_id) if collection_id else None
+        if not (collection and collection.generation_id):
+            return False
+        token = generations.get(connection, collection.generation_id).token
+        loaded = service.shelf.load(connection, collection, collection.generation_id, collection.last_change)
+    save_index(service, token, loaded)
+    return True
+
+
+def sweep_blobs(service: Service) -> bool:
+    with service.database.read() as connection:
+        if not blobs.any_suspect(connection):
+            return False
+    with service.database.write() as connection:
+        for sha256 in blobs.forget_unused(connection, ROWS_A_TRANSACTION):
+            service.store.delete_blob(sha256)
+    return True
+
+
+def sweep_generations(service: Service) -> bool:
+    with service.database.read() as connection:
+        if not (unwanted := generations.next_unwanted(connection)):
+            return False
+    with service.database.write() as connection:
+        if generations.wear_down(connection, unwanted.id, ROWS_A_TRANSACTION):
+            service.store.delete_index(unwanted.token)
+            generations.remove(connection, unwanted.id)
+    return True
+
+
+def forget_old_jobs(service: Service) -> bool:
+    with service.database.write() as connection:
+        jobs.forget_old(connection, JOB_SECONDS)
+    return False

@@ -1,0 +1,108 @@
+"""Everything fitted to a collection: a generation's encoders, and the signatures that they gave."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from sqlalchemy import ColumnElement, Connection, Exists, Row, delete, exists, insert, select, update
+
+from regionseek.errors import NotFound
+from regionseek.storage.database import now
+from regionseek.storage.tables import encoders, generations, signatures
+
+_g = generations.c
+
+
+def is_building(collection_id: int | ColumnElement[int]) -> Exists:
+    return exists().where(_g.collection_id == collection_id, _g.leased_until > now())
+
+
+def begin(connection: Connection, collection_id: int, profile: str, token: str, seconds: float) -> int:
+    """A new generation, leased to its builder, who holds the collection's lock."""
+    row = {
+        "collection_id": collection_id,
+        "profile": profile,
+        "token": token,
+        "leased_until": now() + seconds,
+    }
+    return connection.execute(insert(generations).values(row).returning(_g.id)).scalar_one()
+
+
+def renew(connection: Connection, generation_id: int, seconds: float) -> None:
+    building = (_g.id == generation_id) & _g.leased_until.is_not(None)
+    connection.execute(update(generations).where(building).values(leased_until=now() + seconds))
+
+
+def is_wanted(connection: Connection, generation_id: int) -> bool:
+    """If so, it stays wanted until the transaction ends."""
+    owner = select(_g.collection_id).where(_g.id == generation_id).with_for_update(key_share=True)
+    return connection.scalar(owner) is not None
+
+
+def finish(connection: Connection, collection_id: int, generation_id: int) -> None:
+    """Ends its lease, and leaves it the collection's only generation."""
+    give_up(connection, collection_id)
+    kept = {"collection_id": collection_id, "leased_until": None}
+    connection.execute(update(generations).where(_g.id == generation_id).values(kept))
+
+
+def give_up(connection: Connection, collection_id: int) -> None:
+    connection.execute(
+        update(generations).where(_g.collection_id == collection_id).values(collection_id=None)
+    )
+
+
+def get(connection: Connection, generation_id: int) -> Row:
+    if row := connection.execute(select(generations).where(_g.id == generation_id)).first():
+        return row
+    raise NotFound("This generation has been given up.")
+
+
+def mark_saved(connection: Connection, generation_id: int, change: int) -> bool:
+    """False if the generation has been given up."""
+    wanted = (_g.id == generation_id) & _g.collection_id.is_not(None)
+    return bool(connection.execute(update(generations).where(wanted).values(saved_change=change)).rowcount)
+
+
+def add_encoders(connection: Connection, generation_id: int, fitted: Mapping[str, bytes]) -> None:
+    rows = [{"system": system, "data": data} for system, data in fitted.items()]
+    connection.execute(insert(encoders).values(generation_id=generation_id), rows)
+
+
+def fitted(connection: Connection, generation_id: int) -> dict[str, bytes]:
+    rows = select(encoders.c.system, encoders.c.data).where(encoders.c.generation_id == generation_id)
+    return {system: data for system, data in connection.execute(rows)}
+
+
+def add_signatures(connection: Connection, generation_id: int, packed: Mapping[int, bytes]) -> None:
+    if rows := [{"generation_id": generation_id, "key": key, "data": data} for key, data in packed.items()]:
+        connection.execute(insert(signatures), rows)
+
+
+def signatures_after(connection: Connection, generation_id: int, key: int) -> Iterator[Sequence[Row]]:
+    """Batches of (key, data), in order of key."""
+    rows = select(signatures.c.key, signatures.c.data).where(signatures.c.generation_id == generation_id)
+    rows = rows.order_by(signatures.c.key).limit(4096)
+    while batch := connection.execute(rows.where(signatures.c.key > key)).all():
+        yield batch
+        key = batch[-1].key
+
+
+def next_unwanted(connection: Connection) -> Row | None:
+    """One that was replaced, or whose collection was deleted, or whose builder died."""
+    unwanted = _g.collection_id.is_(None) | (_g.leased_until < now())
+    return connection.execute(select(_g.id, _g.token).where(unwanted).limit(1)).first()
+
+
+def wear_down(connection: Connection, generation_id: int, most: int) -> bool:
+    """Deletes some of an unwanted generation's signatures, so that no lock is held long. True if none is left."""
+    connection.execute(
+        update(generations).where(_g.id == generation_id, _g.leased_until < now()).values(collection_id=None)
+    )
+    if is_wanted(connection, generation_id):
+        return False
+    its = signatures.c.generation_id == generation_id
+    some = select(signatures.c.key).where(its).limit(most)
+    return connection.execute(delete(signatures).where(its, signatures.c.key.in_(some))).rowcount < most
+
+
+def remove(connection: Connection, generation_id: int) -> None:
+    connection.execute(delete(generations).where(_g.id == generation_id))

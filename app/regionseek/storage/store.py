@@ -1,0 +1,76 @@
+"""Files: the originals, by content hash, and the saved indexes."""
+
+import os
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from obstore.exceptions import BaseError
+from obstore.store import LocalStore
+
+from regionseek.errors import Unavailable
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.resolve()
+        self._objects = LocalStore(self._folder, mkdir=True)
+
+    def put_blobs(self, blobs: Mapping[str, bytes]) -> None:
+        """Returns once they would survive a power cut."""
+        try:
+            self._put_durably({Path(_blob_path(sha256)): data for sha256, data in blobs.items()})
+        except (OSError, BaseError) as error:
+            raise Unavailable("The originals could not be stored. Is the disk full?") from error
+
+    def _put_durably(self, paths: Mapping[Path, bytes]) -> None:
+        for path, data in paths.items():
+            # Writing a sound file again would put an acknowledged original at risk until the fsync.
+            if self._get(path.as_posix()) != data:
+                self._objects.put(path.as_posix(), data, use_multipart=False)
+        for path in [*paths, *{folder for path in paths for folder in path.parents}]:
+            descriptor = os.open(self._folder / path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+    def blob(self, sha256: str) -> bytes | None:
+        return self._get(_blob_path(sha256))
+
+    def delete_blob(self, sha256: str) -> None:
+        self._delete(_blob_path(sha256))
+
+    def put_index(self, token: str, data: bytes) -> None:
+        self._objects.put(_index_path(token), iter([_checksum(data), data]))
+
+    def index(self, token: str) -> bytes | None:
+        """None if it is missing or damaged. An index is only a cache, so the two are alike."""
+        saved = self._get(_index_path(token)) or b""
+        checksum, data = saved[:4], saved[4:]
+        return data if data and checksum == _checksum(data) else None
+
+    def delete_index(self, token: str) -> None:
+        self._delete(_index_path(token))
+
+    def _get(self, path: str) -> bytes | None:
+        with suppress(FileNotFoundError):
+            return self._objects.get(path).bytes().to_bytes()
+        return None
+
+    def _delete(self, path: str) -> None:
+        with suppress(FileNotFoundError):
+            self._objects.delete(path)
+
+
+def _blob_path(sha256: str) -> str:
+    return f"blobs/{sha256[:2]}/{sha256}"
+
+
+def _index_path(token: str) -> str:
+    return f"indexes/{token}"
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4)

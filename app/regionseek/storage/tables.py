@@ -1,0 +1,179 @@
+"""The schema. A change here needs a migration, and a test compares the two."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Double,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    text,
+)
+from sqlalchemy.dialects.postgresql import JSONB
+
+# SQLite counts up by itself only in a column whose type is spelled INTEGER.
+Serial = BigInteger().with_variant(Integer(), "sqlite")
+# Byte order, so that both databases sort as Python does.
+Name = Text().with_variant(Text(collation="C"), "postgresql")
+Document = JSON().with_variant(JSONB(), "postgresql")
+
+schema = MetaData()
+
+
+def _counter(name: str) -> Column:
+    return Column(name, BigInteger, nullable=False, server_default="0")
+
+
+def _owner(name: str, target: str, *, primary_key: bool = False) -> Column:
+    return Column(name, ForeignKey(target, ondelete="CASCADE"), nullable=False, primary_key=primary_key)
+
+
+collections = Table(
+    "collections",
+    schema,
+    Column("id", Serial, primary_key=True),
+    Column("name", Name, nullable=False, unique=True),
+    # The profile that is wanted. The current generation has the one that answers.
+    Column("profile", Text, nullable=False),
+    Column("generation_id", BigInteger),
+    _counter("images"),
+    _counter("last_change"),
+    _counter("refits_asked"),
+    # What the current generation was fitted on, and what has happened since.
+    _counter("fitted_images"),
+    Column("fitted_misfit", Double, nullable=False, server_default="0"),
+    _counter("added"),
+    _counter("removed"),
+    Column("added_misfit", Double, nullable=False, server_default="0"),
+    sqlite_autoincrement=True,
+)
+
+blobs = Table(
+    "blobs",
+    schema,
+    Column("sha256", Name, primary_key=True),
+    _counter("holds"),
+    Column("sweep_at", Double, index=True),
+)
+
+pictures = Table(
+    "pictures",
+    schema,
+    _owner("sha256", "blobs.sha256", primary_key=True),
+    Column("page", Integer, primary_key=True),
+    Column("width", Integer, nullable=False),
+    Column("height", Integer, nullable=False),
+    Column("media_type", Text, nullable=False),
+    Column("thumbnail", LargeBinary, nullable=False),
+)
+
+regions = Table(
+    "regions",
+    schema,
+    Column("sha256", Name, primary_key=True),
+    Column("page", Integer, primary_key=True),
+    Column("extractor", Name, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+    ForeignKeyConstraint(["sha256", "page"], ["pictures.sha256", "pictures.page"], ondelete="CASCADE"),
+)
+
+images = Table(
+    "images",
+    schema,
+    _owner("collection_id", "collections.id", primary_key=True),
+    # The number of the change that added it.
+    Column("key", BigInteger, primary_key=True),
+    Column("id", Name, nullable=False),
+    Column("name", Name, nullable=False),
+    Column("sha256", ForeignKey("blobs.sha256"), nullable=False),
+    Column("page", Integer, nullable=False),
+    Column("width", Integer, nullable=False),
+    Column("height", Integer, nullable=False),
+    Column("media_type", Text, nullable=False),
+    Column("metadata", Document, nullable=False),
+    Index("images_by_id", "collection_id", "id", unique=True),
+    Index("images_by_content", "sha256", "collection_id"),
+)
+
+# Half of the change log. The other half is the signatures, whose keys are the numbers of the additions.
+removals = Table(
+    "removals",
+    schema,
+    _owner("collection_id", "collections.id", primary_key=True),
+    Column("change", BigInteger, primary_key=True),
+    Column("key", BigInteger, nullable=False),
+)
+
+generations = Table(
+    "generations",
+    schema,
+    Column("id", Serial, primary_key=True),
+    # Null once it is of no more use, until the sweeper has removed it.
+    Column("collection_id", ForeignKey("collections.id", ondelete="SET NULL"), index=True),
+    Column("profile", Text, nullable=False),
+    # Random. It is its builder's lease, and it names the saved index.
+    Column("token", Text, nullable=False),
+    Column("leased_until", Double),
+    _counter("saved_change"),
+    sqlite_autoincrement=True,
+)
+
+encoders = Table(
+    "encoders",
+    schema,
+    _owner("generation_id", "generations.id", primary_key=True),
+    Column("system", Name, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+signatures = Table(
+    "signatures",
+    schema,
+    _owner("generation_id", "generations.id", primary_key=True),
+    Column("key", BigInteger, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    schema,
+    Column("id", Name, primary_key=True),
+    _owner("collection_id", "collections.id"),
+    _counter("total"),
+    _counter("indexed"),
+    _counter("failed"),
+    _counter("skipped"),
+    Column("obstacle", Text),
+    Column("created_at", Double, nullable=False, index=True),
+    Index("jobs_by_collection", "collection_id"),
+)
+
+_pending = text("state = 'pending'")
+
+items = Table(
+    "items",
+    schema,
+    Column("key", Serial, primary_key=True),
+    _owner("job_id", "jobs.id"),
+    Column("collection_id", BigInteger, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("image_id", Name),
+    # Set for as long as the item needs its blob.
+    Column("sha256", ForeignKey("blobs.sha256"), index=True),
+    Column("metadata", Document, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("code", Text),
+    Column("detail", Text),
+    Column("token", Text),
+    Column("leased_until", Double, nullable=False, server_default="0"),
+    Index("items_by_job", "job_id", "key"),
+    Index("pending_items", "key", sqlite_where=_pending, postgresql_where=_pending),
+    Index("pending_by_image", "collection_id", "image_id", sqlite_where=_pending, postgresql_where=_pending),
+    sqlite_autoincrement=True,
+)

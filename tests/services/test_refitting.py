@@ -1,0 +1,137 @@
+import shutil
+
+import pytest
+
+from regionseek.services import upkeep
+from regionseek.services.refitting import refit_next
+from regionseek.storage import collections
+from tests.harness import Collection, in_process, interrupted, names, ok
+from tests.pictures import jpeg, jpegs
+
+
+def ranking(collection):
+    return [
+        (hit["name"], pytest.approx(hit["score"], abs=1e-5)) for hit in collection.search(jpeg(100), limit=99)
+    ]
+
+
+def row(site, collection):
+    with site.service.database.read() as connection:
+        return collections.find(connection, collection.name)
+
+
+def test_the_ranking_does_not_depend_on_the_order_or_batching_of_uploads(album, collection):
+    for start in reversed(range(0, 30, 5)):
+        collection.ingest(jpegs(range(start, start + 5)))
+    assert ok(collection.http.post(f"{collection.url}/refit"))["state"] == "refitting"
+    collection.site.settle()
+    assert ranking(collection) == ranking(album)
+
+
+def test_refits_keep_up_with_growth_at_a_linear_cost(site, collection):
+    fitted = set()
+    for start in range(0, 60, 2):
+        collection.ingest(jpegs([start, start + 1]))
+        fitted.add(row(site, collection).fitted_images)
+        assert max(fitted) >= 0.8 * (start + 2)
+    assert sum(fitted) <= 5 * 60
+
+
+@pytest.mark.parametrize(("misfit", "state"), [(1.0, "ready"), (1.5, "refitting")])
+def test_a_settled_collection_refits_on_drift_and_not_on_growth(alone, misfit, state):
+    collection = Collection(alone)
+    collection.ingest(jpegs([1]))
+    with alone.service.database.write() as connection:
+        history = {
+            "fitted_images": 100_000,
+            "fitted_misfit": 1,
+            "added": 90_000,
+            "added_misfit": 90_000 * misfit,
+        }
+        collections.assign(connection, row(alone, collection), **history)
+    assert collection.summary()["state"] == state
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_changes_during_a_refit_are_in_the_new_generation(alone, step):
+    collection = Collection(alone)
+    collection.ingest(jpegs(range(12)))
+    before = row(alone, collection).generation_id
+
+    def meddle():
+        ok(collection.delete(collection.ids()["3.jpg"]))
+        collection.send(jpegs([40]))
+        alone.work()
+        assert collection.search(jpeg(40, quality=70))[0]["name"] == "40.jpg"
+
+    ok(alone.http.post(f"{collection.url}/refit"))
+    refit_next(alone.service, interrupted(alone.crew, meddle, at=step))
+    assert row(alone, collection).generation_id > before
+    hits = collection.search(jpeg(40, quality=70))
+    assert (hits[0]["name"], sorted(names(hits))) == ("40.jpg", sorted(collection.ids()))
+
+
+def test_another_process_catches_up_with_every_write(alone, fresh):
+    writer = Collection(alone)
+    writer.ingest(jpegs(range(10)))
+    with in_process(fresh) as replica:
+        reader = Collection(replica, writer.name)
+        for change in (
+            lambda: writer.put("new", jpeg(50)),
+            lambda: writer.delete(writer.ids()["2.jpg"]),
+            lambda: writer.put("new", jpeg(51)),
+            lambda: writer.ingest(jpegs(range(10, 20))),
+        ):
+            before = ranking(reader)
+            change()
+            assert ranking(reader) == ranking(writer) != before
+
+
+@pytest.mark.parametrize("harm", ["nothing", "deleted", "cut", "zeroed"])
+def test_a_restart_ranks_as_before_whatever_became_of_the_saved_index(alone, fresh, harm, caplog):
+    collection = Collection(alone)
+    collection.ingest(jpegs(range(16)))
+    ok(collection.put("late", jpeg(50)))
+    ok(collection.delete(collection.ids()["2.jpg"]))
+    [path] = (fresh.data / "indexes").iterdir()
+    data = path.read_bytes()
+    if harm == "deleted":
+        shutil.rmtree(path.parent)
+    elif harm != "nothing":
+        half = len(data) // 2
+        path.write_bytes(data[:half] + bytes(len(data) - half if harm == "zeroed" else 0))
+    with in_process(fresh) as restarted:
+        assert ranking(Collection(restarted, collection.name)) == ranking(collection)
+        assert restarted.service.store.index(path.name)
+    assert ("Rebuilt" in caplog.text) == (harm != "nothing")
+
+
+def test_the_saved_index_follows_the_changes(alone, monkeypatch):
+    monkeypatch.setattr(upkeep, "UNSAVED_CHANGES", 1)
+    collection = Collection(alone)
+    collection.ingest(jpegs(range(8)))
+    assert not upkeep.save_next_index(alone.service)
+    ok(collection.put("late", jpeg(50)))
+    assert [upkeep.save_next_index(alone.service) for _ in range(2)] == [True, False]
+
+
+def test_a_collection_moves_to_another_profile_and_answers_meanwhile(fresh, tmp_path):
+    (tmp_path / "coarse.toml").write_text("""
+        extractors.blobs = { kind = "segments", descriptors = ["hsv"] }
+        systems.colour = { extractor = "blobs", encoder = { kind = "words", descriptor = "hsv", size = 50 } }
+    """)
+    with in_process(fresh.model_copy(update={"profiles": tmp_path})) as site:
+        collection = Collection(site)
+        collection.ingest(jpegs(range(8)))
+        before = ranking(collection)
+        moving = ok(site.http.post(f"{collection.url}/refit", json={"profile": "coarse"}))
+        assert (moving["profile"], moving["next_profile"]) == ("classic", "coarse")
+
+        def meanwhile():
+            assert ranking(collection) == before
+            ok(collection.put("late", jpeg(50)))
+
+        refit_next(site.service, interrupted(site.crew, meanwhile, at=2))
+        moved = collection.summary()
+        assert (moved["profile"], moved["systems"], moved["next_profile"]) == ("coarse", ["colour"], None)
+        assert collection.search(jpeg(50, quality=80))[0]["id"] == "late"

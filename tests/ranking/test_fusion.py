@@ -14,8 +14,10 @@ SCORES = np.array([[4, 2, np.nan], [1, np.nan, np.nan], [0.5, 3, 6]])
 RANX = """
 import json, sys, ranx
 runs = [ranx.Run(run) for run in json.loads(sys.argv[1])]
-rules = {name: rule for name, rule in vars(ranx.fusion).items() if name.startswith("comb_")}
-print(json.dumps({name: rule(runs).to_dict()["q"] for name, rule in rules.items() if name != "comb_gmnz"}))
+rules = ("sum", "mnz", "anz", "max", "min", "med")
+fused = {f"comb{rule}": getattr(ranx.fusion, f"comb_{rule}")(runs) for rule in rules}
+fused |= {"rrf": ranx.fusion.rrf(runs), "borda": ranx.fusion.weighted_bordafuse(runs, [1, 2, 0.5, 3])}
+print(json.dumps({name: run.to_dict()["q"] for name, run in fused.items()}))
 """
 
 
@@ -28,13 +30,15 @@ print(json.dumps({name: rule(runs).to_dict()["q"] for name, rule in rules.items(
         ("combmax", [4, 3, 6]),
         ("combmin", [0.5, 2, 6]),
         ("combmed", [2, 2.5, 6]),
+        ("borda", [3 + 2 * 3 + 1, 2 + 2 * 1.5 + 2, 1 + 2 * 1.5 + 3]),
+        ("rrf", [1 / 61 + 2 / 61 + 1 / 63, 1 / 62 + 1 / 62, 1 / 61]),
     ],
 )
 def test_weights_scale_the_scores_and_missing_ones_do_not_count(rule, expected):
     assert FUSIONS[rule](SCORES, np.array([1, 2, 1])) == pytest.approx(expected)
 
 
-def test_the_comb_rules_agree_with_ranx():
+def test_every_rule_agrees_with_ranx():
     rng = np.random.default_rng(0)
     table = np.where(rng.random((4, 30)) < 0.6, rng.random((4, 30)), np.nan)
     table = table[:, ~np.isnan(table).all(axis=0)]
@@ -43,9 +47,15 @@ def test_the_comb_rules_agree_with_ranx():
     uncompiled = os.environ | {"NUMBA_DISABLE_JIT": "1"}
     reply = subprocess.check_output([sys.executable, "-c", RANX, json.dumps(runs)], env=uncompiled)
     expected = json.loads(reply)
-    for rule in ("sum", "mnz", "anz", "max", "min", "med"):
-        fused = FUSIONS[f"comb{rule}"](table, np.ones(4))
-        assert {str(key): score for key, score in enumerate(fused)} == pytest.approx(expected[f"comb_{rule}"])
+    for name, rule in FUSIONS.items():
+        fused = rule(table, np.array([1, 2, 0.5, 3]) if name == "borda" else np.ones(4))
+        assert {str(key): score for key, score in enumerate(fused)} == pytest.approx(expected[name])
+
+
+@pytest.mark.parametrize("rule", FUSIONS)
+def test_images_that_tie_in_every_system_stay_tied(rule):
+    fused = FUSIONS[rule](np.array([[2, 5, 2, 1], [3, np.nan, 3, 4]]), np.ones(2))
+    assert fused[0] == fused[2]
 
 
 def test_a_system_that_singles_out_an_image_outvotes_one_with_even_steps():

@@ -1,0 +1,115 @@
+"""One question to one snapshot, with no storage in sight: rank, then verify."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from regionseek.errors import Invalid
+from regionseek.services.ranker import Ranked, Strategy, rank
+from regionseek.services.snapshot import Snapshot
+from regionseek.services.verification import verify
+from regionseek.values import Frame, Ranking, Regions, Signature
+from regionseek.vision.geometry.verdict import Verdict
+
+Load = Callable[[str, Sequence[int]], Mapping[int, Regions]]
+"""From an extractor's name and some keys to those images' stored regions."""
+
+
+@dataclass(frozen=True)
+class Question:
+    asked: Mapping[str, Regions] = field(default_factory=dict)
+    """The picture's, or its box's, regions by extractor."""
+    frame: Frame | None = None
+    read: Mapping[str, Regions] = field(default_factory=dict)
+    """The text's regions by extractor."""
+    encoded: Mapping[str, Signature] | None = None
+    """An indexed image's signatures, which spare encoding `asked`."""
+    twins: Sequence[int] = ()
+    """The images with the picture's very bytes. They need no verifying."""
+    only_copies: bool = False
+
+
+@dataclass(frozen=True)
+class Standing:
+    score: float
+    rank: int
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    ranked: Ranked
+    ranking: Ranking
+    """After verification, and without the twins."""
+    verdicts: Mapping[int, Verdict]
+
+    def frames(self, keys: np.ndarray) -> np.ndarray:
+        """(n, 4): where the match lies in these ranked images; NaN if the question was about no part."""
+        frames = np.full((len(keys), 4), np.nan, np.float32)
+        if len(keys) and (self.question.frame or self.question.read):
+            order = np.argsort(self.ranked.ranking.keys)
+            frames[:] = self.ranked.locate(
+                order[np.searchsorted(self.ranked.ranking.keys, keys, sorter=order)]
+            )
+        for row, key in enumerate(keys.tolist()):
+            if (verdict := self.verdicts.get(key)) and verdict.promoted:
+                frames[row] = verdict.frame
+        return frames
+
+    def confidences(self, keys: np.ndarray) -> np.ndarray:
+        """(n,), from 0 to 1, for these ranked images."""
+        raise NotImplementedError
+
+    def standings(self) -> Mapping[int, Mapping[str, Standing]]:
+        """By key, and then by system."""
+        standings: dict[int, dict[str, Standing]] = defaultdict(dict)
+        for system, ranking in self.ranked.by_system.items():
+            for place, (key, score) in enumerate(
+                zip(ranking.keys.tolist(), ranking.scores.tolist(), strict=True)
+            ):
+                standings[key][system] = Standing(score, place + 1)
+        return standings
+
+
+def answer(
+    snapshot: Snapshot, question: Question, strategy: Strategy, allowed: np.ndarray | None, load: Load
+) -> Answer:
+    profile = snapshot.generation.profile
+    ranked = rank(
+        snapshot,
+        question.asked,
+        strategy,
+        boxed=bool(question.frame),
+        allowed=allowed,
+        encoded=question.encoded,
+        read=question.read,
+    )
+    ranking, settings = _kept(ranked.ranking, question.twins, invert=True), profile.verification
+    extractor = profile.systems[settings.system].extractor if settings else ""
+    if not (settings and extractor in question.asked):
+        if question.only_copies:
+            raise Invalid(
+                "Telling copies takes a picture, and a profile whose keypoints are among the systems."
+            )
+        return Answer(question, ranked, ranking, {})
+    by_keypoints = ranked.by_system.get(settings.system)
+    verified = verify(
+        ranking,
+        by_keypoints and _kept(by_keypoints, question.twins, invert=True),
+        question.asked[extractor],
+        lambda keys: load(extractor, keys),
+        settings,
+        every_copy=question.only_copies,
+    )
+    # A text asks for something that the picture alone does not show, so likeness must not overrule it.
+    ranking = verified.ranking if strategy.rerank and not question.read else ranking
+    if question.only_copies:
+        ranking = _kept(ranking, [key for key, verdict in verified.verdicts.items() if verdict.copy])
+    return Answer(question, ranked, ranking, verified.verdicts)
+
+
+def _kept(ranking: Ranking, keys: Sequence[int], *, invert: bool = False) -> Ranking:
+    rows = np.isin(ranking.keys, keys, invert=invert)
+    return Ranking(ranking.keys[rows], ranking.scores[rows])

@@ -24,6 +24,8 @@ class Picture:
     """Of the whole upright original, even if `pixels` is a crop. So is `height`."""
     height: int
     media_type: str
+    pages: int = 1
+    """How many the file has. They are counted only when its first page is decoded whole."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Signature:
     arrays: Arrays
     """What they mean is between an encoder and its kind of index."""
     misfit: float = 0.0
-    """How badly the encoder suits these regions, 0 or more. A rising mean shows that a collection drifts."""
+    """The share of these regions that the encoder misses. A rising mean shows that a collection drifts."""
 
 
 @dataclass(frozen=True)
@@ -84,3 +86,9 @@ class Ranking:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Float32, of length 1 along the last axis. Zero stays zero."""
+    vectors = np.asarray(vectors, np.float32)
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors)).clip(1e-12)[..., None]

@@ -74,7 +74,7 @@ def test_a_restored_index_ranks_exactly_like_one_that_grew(batches, seed):
     assert np.array_equal(before.keys, after.keys)
     assert np.array_equal(before.scores, after.scores)
     keys = np.array(list(held)[::-3], np.int64)
-    assert np.array_equal(index.similarities(keys), restored.similarities(keys))
+    assert np.array_equal(index.similarities(BAGS[seed], keys), restored.similarities(BAGS[seed], keys))
 
 
 def test_similarities_are_cosines_under_idf():
@@ -84,7 +84,9 @@ def test_similarities_are_cosines_under_idf():
     vectors = dense(held.values())
     vectors = (vectors * np.sqrt(idf(vectors)))[rows]
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
-    assert np.allclose(index.similarities(np.array(list(held))[rows]), vectors @ vectors.T, atol=1e-5)
+    assert np.allclose(
+        index.similarities(BAGS[0], np.array(list(held))[rows]), vectors @ vectors.T, atol=1e-5
+    )
 
 
 def test_a_change_leaves_the_earlier_index_as_it_was():

@@ -47,7 +47,7 @@ def test_a_mirror_keeps_one_half_of_a_descriptor_and_negates_the_other():
 
 def test_a_box_is_described_from_its_crop():
     crop = photo("coffee").crop((100, 40, 260, 200))
-    parts = lambda: keypoints_of("coffee"), lambda: Picture(np.asarray(crop), 400, 320, "image/png")
+    parts = lambda: keypoints_of("coffee"), lambda frame: Picture(np.asarray(crop), 400, 320, "image/png")
     assert Keypoints().ask(Query(None, *parts), None) is keypoints_of("coffee")
     boxed = Keypoints().ask(Query((0.25, 0.125, 0.65, 0.625), *parts), None)
     assert np.array_equal(boxed.frames, keypoints(crop).frames)

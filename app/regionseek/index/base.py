@@ -24,8 +24,11 @@ class Index(Protocol):
     def search(self, query: Signature, allowed: np.ndarray | None, depth: int) -> Ranking:
         """The best `depth` images among those whose key is true in `allowed` (bool, covering every key)."""
 
-    def similarities(self, keys: np.ndarray) -> np.ndarray:
-        """(n, n) float32 cosines between the whole images of n distinct keys, for diffusion."""
+    def expanded(self, query: Signature, keys: np.ndarray, weights: np.ndarray) -> Signature:
+        """The query, moved by (n,) weights toward what it matches in the images of n distinct keys."""
+
+    def similarities(self, query: Signature, keys: np.ndarray) -> np.ndarray | None:
+        """(n, n) float32 cosines between the query's matches in the images of n distinct keys, or None."""
 
     def locate(self, query: Signature, keys: np.ndarray) -> np.ndarray:
         """(n, 4) frames where the query matches in the images of n distinct keys; NaN where it does not."""

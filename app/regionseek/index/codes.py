@@ -52,9 +52,12 @@ class Codes:
         found = found if allowed is None else found[allowed[found]]
         return Ranking.of(found, scores[found], depth)
 
-    def similarities(self, keys: np.ndarray) -> np.ndarray:
+    def expanded(self, query: Signature, keys: np.ndarray, weights: np.ndarray) -> Signature:
+        """Codes match the very same thing or nothing, so it stays as it is."""
+        return query
+
+    def similarities(self, query: Signature, keys: np.ndarray) -> None:
         """Codes tell the same thing from another, not how alike two are, so they link no images."""
-        return np.eye(len(keys), dtype=np.float32)
 
     def locate(self, query: Signature, keys: np.ndarray) -> np.ndarray:
         """Postings hold no positions: verification places a keypoint match."""

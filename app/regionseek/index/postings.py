@@ -42,7 +42,11 @@ class Postings:
         # An image with more of the query's rare words than the query has must not outrank the query's twin.
         return Ranking.of(np.concatenate(keys), np.minimum(shares, 1 / shares), depth)
 
-    def similarities(self, keys: np.ndarray) -> np.ndarray:
+    def expanded(self, query: Signature, keys: np.ndarray, weights: np.ndarray) -> Signature:
+        """A bag is a whole image, whose background would join the query, so it stays as it is."""
+        return query
+
+    def similarities(self, query: Signature, keys: np.ndarray) -> np.ndarray:
         bags = self._bags(keys)
         weights = np.sqrt(self._idf(self.frequencies), dtype=np.float32).take(bags.words) * bags.weights
         rows = np.searchsorted(bags.keys, keys)

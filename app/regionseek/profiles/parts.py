@@ -30,15 +30,22 @@ def _read(kinds: Mapping[str, type], table: Any) -> Any:
     for name in settings:
         if name not in known:
             raise ValueError(UnknownChoice.among("setting", name, known))
-    return _adapter(kinds[kind]).validate_python(settings)
+    inner = {name: _read(kinds, settings[name]) for name in _nested(kinds[kind]) if name in settings}
+    return _adapter(kinds[kind]).validate_python(settings | inner)
+
+
+def _nested(kind: type) -> list[str]:
+    """The settings that are extractors themselves."""
+    return [field.name for field in fields(kind) if field.type is Extractor]
 
 
 def _written(kinds: Mapping[str, type], part: Any) -> dict[str, Any]:
     kind = next(name for name, cls in kinds.items() if cls is type(part))
-    adapter = _adapter(kinds[kind])
+    adapter, inner = _adapter(kinds[kind]), {name: getattr(part, name) for name in _nested(type(part))}
     # Defaults skip validation, so a default of 1 and a stored 1.0 agree only after a second reading.
-    settings = adapter.validate_python(adapter.dump_python(part, mode="json"))
-    return {"kind": kind, **adapter.dump_python(settings, mode="json")}
+    settings = adapter.validate_python(adapter.dump_python(part, mode="json") | inner)
+    tables = {name: _written(kinds, each) for name, each in inner.items()}
+    return {"kind": kind, **adapter.dump_python(settings, mode="json"), **tables}
 
 
 ExtractorTable = Annotated[
@@ -52,5 +59,6 @@ EncoderTable = Annotated[
 def extractor_key(extractor: Extractor) -> str:
     """At most 64 characters, equal for two extractors only if they give the same regions."""
     table = _written(EXTRACTORS, extractor)
+    table |= {name: extractor_key(getattr(extractor, name)) for name in _nested(type(extractor))}
     digest = hashlib.sha256(json.dumps(table, sort_keys=True).encode()).hexdigest()
     return f"{table['kind'][:32]}-{extractor.version}-{digest[:16]}"

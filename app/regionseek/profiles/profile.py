@@ -3,13 +3,23 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from regionseek.errors import BadProfile, UnknownChoice
+from regionseek.profiles.grid import expanded
 from regionseek.profiles.parts import EncoderTable, ExtractorTable, extractor_key
 from regionseek.profiles.verification import Verification
+from regionseek.ranking.confidence import VERIFIED, Calibration
 from regionseek.ranking.fusion import FUSIONS
 
 __all__ = ["Diffusion", "Profile", "System", "extractor_key", "load_profile", "profile_names"]
@@ -30,23 +40,25 @@ class System(Table):
     extractor: str
     encoder: EncoderTable
     weight: Weight = 1.0
+    expansion: int = Field(0, ge=0, le=5)
+    """Rounds in which a box or a text is joined by the regions that it matches best."""
 
 
 class Diffusion(Table):
-    shortlist: int = Field(400, ge=0, le=2000)
+    shortlist: int = Field(300, ge=0, le=2000)
     """How many of the fused ranking's first images take part; 0 turns diffusion off."""
-    neighbours: PositiveInt = 20
-    seeds: PositiveInt = 15
-    """How many of them spread their scores."""
-    strength: Weight = 16.0
-    """The most that an image gains, as a multiple of the range of the fused scores below the seeds."""
+    neighbours: PositiveInt = 30
+    strength: Weight = 40.0
+    """What an image gains, in standard deviations, for a neighbourhood that is the query's own."""
+    boxes: bool = False
+    """Whether box queries are diffused too. That suits vectors: words link backgrounds as well."""
 
 
 class Profile(Table):
     name: Name
     description: str = ""
-    extractors: Mapping[Name, ExtractorTable]
-    systems: Mapping[Name, System]
+    extractors: Annotated[Mapping[Name, ExtractorTable], BeforeValidator(expanded)]
+    systems: Annotated[Mapping[Name, System], BeforeValidator(expanded)]
     depth: PositiveInt = 1000
     """How many images each system returns."""
     sample: PositiveInt = 400
@@ -54,6 +66,8 @@ class Profile(Table):
     fusion: str = "combsum"
     diffusion: Diffusion = Diffusion()
     verification: Verification | None = None
+    confidence: Mapping[Literal["picture", "box", "text"], Calibration] = {}
+    """By kind of query."""
 
     @model_validator(mode="wrap")
     @classmethod
@@ -70,7 +84,11 @@ class Profile(Table):
         for name, system in self.systems.items():
             _check_choice(f"systems.{name}", "extractor", system.extractor, self.extractors)
             offered = self.extractors[system.extractor].descriptors
-            _check_choice(f"systems.{name}.encoder", "descriptor", system.encoder.descriptor, offered)
+            for descriptor in system.encoder.descriptors:
+                _check_choice(f"systems.{name}.encoder", "descriptor", descriptor, offered)
+        for kind, calibration in self.confidence.items():
+            for name in calibration.slopes:
+                _check_choice(f"confidence.{kind}", "evidence", name, [*self.systems, VERIFIED])
         if self.verification:
             _check_choice("verification", "system", self.verification.system, self.systems)
         if not any(system.weight for system in self.systems.values()):

@@ -1,38 +1,47 @@
-"""Re-ranking by diffusion (Zhou and others, 2004) on a shortlist's graph of mutual neighbours."""
+"""Re-ranking by neighbourhoods, which diffusion (Zhou and others, 2004) finds on a shortlist's graph.
+
+Plain diffusion lifts whatever is linked to the best images, which harms a query with few true matches. Here
+the query and each image are replaced by the mean of their neighbourhood, and those means are compared. A
+tight group of three is its own neighbourhood, and so is a loose one of a hundred.
+"""
 
 import numpy as np
 
-STEPS = 10
 ALPHA = 0.9
 """The share of its score that an image takes from its neighbours at each step."""
+LINK = 0.05
+"""A link whose cosine is lower by this much is e times weaker."""
+SEED = 0.7
+"""An image whose score is lower by this much is e times less of a seed."""
 
 
-def diffused(
-    scores: np.ndarray, similarities: np.ndarray, neighbours: int, seeds: int, strength: float
-) -> np.ndarray:
-    """`scores`, (n,) and falling, each raised by what flows to it from the first `seeds`.
+def likenesses(scores: np.ndarray, similarities: np.ndarray, neighbours: int) -> np.ndarray:
+    """(n,) cosines between each image's neighbourhood and the query's.
 
-    `similarities` is (n, n), and is overwritten. The best image stays first, and equal scores stay equal.
+    `scores` is (n,), falling, in standard deviations; `similarities` is (n, n) cosines. The best image is
+    the most alike, and images with equal scores are equally so.
     """
-    bar = scores[min(seeds, len(scores) - 1)]
-    spread = bar - scores[-1]
-    # Capped, so that a copy of the query neither drowns the other seeds nor sets the size of the gains.
-    flow = source = np.clip(scores - bar, 0, spread)
-    if not source.any():
-        return scores
-    graph = _mutual(similarities, min(neighbours, len(scores) - 1))
-    scale = 1 / np.sqrt(graph.sum(axis=1) + 1e-9)
-    for _ in range(STEPS):
-        flow = (1 - ALPHA) * source + ALPHA * scale * (graph @ (scale * flow))
-    gains = flow * (strength * spread / flow.max())
-    gains[0] = gains.max()
+    reach = _reach(_mutual(similarities, min(neighbours, len(scores) - 1)))
+    seeds = np.exp((scores - scores[0]).clip(-40) / SEED, dtype=np.float32)
+    members = np.sqrt(np.vstack([reach @ seeds, reach]))
+    products = members @ similarities
+    lengths = np.sqrt(np.einsum("ij,ij->i", products, members).clip(1e-12))
+    cosines = members[1:] @ products[0] / (lengths[1:] * lengths[0])
+    cosines[0] = cosines.max()
     first_of_equals = np.searchsorted(-scores, -scores)
-    return scores + gains[first_of_equals]
+    return cosines[first_of_equals]
 
 
 def _mutual(similarities: np.ndarray, neighbours: int) -> np.ndarray:
-    """Keeps the positive similarities of the pairs that are among each other's nearest."""
-    np.fill_diagonal(similarities, 0)
-    least = np.partition(similarities, -neighbours, axis=1)[:, -neighbours].clip(0)
-    similarities *= (similarities >= least) & (similarities >= least[:, None])
-    return similarities
+    """The weights of the links between images that are among each other's nearest."""
+    links = similarities - 3 * np.eye(len(similarities), dtype=np.float32)
+    least = np.partition(links, -neighbours, axis=1)[:, -neighbours]
+    return np.exp((links - 1) / LINK) * ((links >= least) & (links >= least[:, None]))
+
+
+def _reach(graph: np.ndarray) -> np.ndarray:
+    """(n, n): how much of each image's score ends up at each other."""
+    scale = 1 / np.sqrt(graph.sum(axis=1) + 1e-12)
+    return np.linalg.inv(np.eye(len(graph), dtype=np.float32) - ALPHA * graph * scale * scale[:, None]).clip(
+        0
+    )

@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 
 from regionseek.errors import Invalid
-from regionseek.services.ranker import Ranked, Strategy, rank
+from regionseek.profiles.profile import Profile
+from regionseek.ranking.confidence import VERIFIED, Calibration, uncalibrated
+from regionseek.services.ranker import TEXT, Ranked, Strategy, rank
 from regionseek.services.snapshot import Snapshot
 from regionseek.services.verification import verify
 from regionseek.values import Frame, Ranking, Regions, Signature
@@ -39,6 +42,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Answer:
+    profile: Profile
     question: Question
     ranked: Ranked
     ranking: Ranking
@@ -59,8 +63,24 @@ class Answer:
         return frames
 
     def confidences(self, keys: np.ndarray) -> np.ndarray:
-        """(n,), from 0 to 1, for these ranked images."""
-        raise NotImplementedError
+        """(n,), from 0 to 1, for these ranked images. With a picture and a text, the lower of the two."""
+        calibrations: Mapping[Any, Calibration] = self.profile.confidence
+        parts = [calibrations.get(kind, uncalibrated)(each) for kind, each in self.evidence(keys).items()]
+        if not self.question.read:
+            parts = [np.maximum(part, self._among(keys, "copy")) for part in parts]
+        return np.min([np.ones(len(keys)), *parts], axis=0)
+
+    def evidence(self, keys: np.ndarray) -> dict[str, dict[str, np.ndarray]]:
+        """(n,) arrays by kind of query, and then by system."""
+        evidence: dict[str, dict[str, np.ndarray]] = {}
+        for name, ballot in self.ranked.ballots.items():
+            kind = "text" if name.endswith(TEXT) else "box" if self.question.frame else "picture"
+            verified = np.zeros(len(keys)) if kind == "text" else self._among(keys, "promoted")
+            evidence.setdefault(kind, {VERIFIED: verified})[name.removesuffix(TEXT)] = ballot.scores(keys)
+        return evidence
+
+    def _among(self, keys: np.ndarray, finding: Literal["promoted", "copy"]) -> np.ndarray:
+        return np.isin(keys, [key for key, verdict in self.verdicts.items() if getattr(verdict, finding)])
 
     def standings(self) -> Mapping[int, Mapping[str, Standing]]:
         """By key, and then by system."""
@@ -93,7 +113,7 @@ def answer(
             raise Invalid(
                 "Telling copies takes a picture, and a profile whose keypoints are among the systems."
             )
-        return Answer(question, ranked, ranking, {})
+        return Answer(profile, question, ranked, ranking, {})
     by_keypoints = ranked.by_system.get(settings.system)
     verified = verify(
         ranking,
@@ -107,7 +127,7 @@ def answer(
     ranking = verified.ranking if strategy.rerank and not question.read else ranking
     if question.only_copies:
         ranking = _kept(ranking, [key for key, verdict in verified.verdicts.items() if verdict.copy])
-    return Answer(question, ranked, ranking, verified.verdicts)
+    return Answer(profile, question, ranked, ranking, verified.verdicts)
 
 
 def _kept(ranking: Ranking, keys: Sequence[int], *, invert: bool = False) -> Ranking:

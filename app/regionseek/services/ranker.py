@@ -1,19 +1,21 @@
 """From a query's regions to one ranking: encode, score each system, fuse, re-rank."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
 from regionseek.errors import Invalid, UnknownChoice
-from regionseek.profiles.profile import MAX_WEIGHT, Profile
-from regionseek.ranking.diffusion import diffused
+from regionseek.profiles.profile import MAX_WEIGHT, Diffusion, Profile
+from regionseek.ranking.diffusion import likenesses
 from regionseek.ranking.fusion import FUSIONS
 from regionseek.ranking.normalise import tabulated
+from regionseek.services.ballots import Ballot
 from regionseek.services.snapshot import Snapshot
 from regionseek.values import Ranking, Regions, Signature
 
+TEXT = ".text"
+"""Follows a system's name, for its answer to a text."""
 WHOLE = np.array([0, 0, 1, 1], np.float32)
 
 
@@ -50,10 +52,23 @@ class Strategy:
 @dataclass(frozen=True)
 class Ranked:
     ranking: Ranking
-    by_system: Mapping[str, Ranking]
-    """The rankings of the systems that had something to say, with their own scores."""
-    locate: Callable[[np.ndarray], np.ndarray]
-    """From n rows of `ranking` to the (n, 4) frames where the match lies in those images."""
+    ballots: Mapping[str, Ballot]
+    """Of the systems that had something to say."""
+
+    @property
+    def by_system(self) -> dict[str, Ranking]:
+        return {name: ballot.ranking for name, ballot in self.ballots.items()}
+
+    def locate(self, rows: np.ndarray) -> np.ndarray:
+        """From n rows of `ranking` to the (n, 4) frames where the match lies in those images.
+
+        Each comes from the weightiest system that can place the match, or else is the whole image.
+        """
+        keys, frames = self.ranking.keys[rows], np.full((len(rows), 4), np.nan, np.float32)
+        for ballot in sorted(self.ballots.values(), key=lambda ballot: -ballot.weight):
+            if (unplaced := np.isnan(frames[:, 0])).any():
+                frames[unplaced] = ballot.index.locate(ballot.query, keys[unplaced])
+        return np.where(np.isnan(frames), WHOLE, frames)
 
 
 def rank(
@@ -64,59 +79,57 @@ def rank(
     boxed: bool,
     allowed: np.ndarray | None,
     encoded: Mapping[str, Signature] | None = None,
+    read: Mapping[str, Regions] | None = None,
 ) -> Ranked:
-    """`asked` holds the query's regions by extractor. A system whose extractor is missing there abstains.
+    """`asked` holds the picture's regions by extractor, and `read` the text's. A system with none abstains.
 
     `encoded` spares the encoding of an indexed image: its signatures by system, of the snapshot's generation.
     """
     profile = snapshot.generation.profile
     strategy = strategy.checked(profile)
-    queries = encoded or {
-        name: snapshot.generation.signatures(name, [regions])[0]
-        for name in strategy.weights
-        if (regions := asked.get(profile.systems[name].extractor))
-    }
-    by_system = {
-        name: ranking
-        for name in strategy.weights
-        if name in queries
-        and (ranking := snapshot.indexes[name].search(queries[name], allowed, profile.depth))
-    }
-    if not by_system:
-        return Ranked(Ranking.of(np.empty(0, np.int64), np.empty(0)), {}, lambda rows: np.empty((0, 4)))
-    weights = {name: strategy.weights[name] for name in by_system}
-    keys, table = tabulated(list(by_system.values()))
-    ranking = Ranking.of(keys, FUSIONS[str(strategy.fusion)](table, np.array(list(weights.values()))))
-    # The graph links whole images, so for a box it would spread the score along backgrounds.
-    if strategy.rerank and not boxed:
-        ranking = _diffused(snapshot, ranking, weights)
-    return Ranked(ranking, by_system, partial(_located, snapshot, queries, weights, ranking))
+    seen = encoded or _signatures(snapshot, asked, strategy)
+    ballots = {}
+    for suffix, queries in ("", seen), (TEXT, _signatures(snapshot, read or {}, strategy)):
+        # A whole picture's few true matches would be drowned by expansion. Diffusion serves it better.
+        expands = strategy.rerank and bool(boxed or suffix)
+        for name in filter(queries.__contains__, strategy.weights):
+            rounds, weight = expands * profile.systems[name].expansion, strategy.weights[name]
+            ballot = Ballot.cast(
+                snapshot.indexes[name], queries[name], weight, rounds, allowed, profile.depth
+            )
+            if ballot.ranking:
+                ballots[name + suffix] = ballot
+    if not ballots:
+        return Ranked(Ranking.of(np.empty(0, np.int64), np.empty(0)), {})
+    keys, table = tabulated([ballot.ranking for ballot in ballots.values()])
+    weights = np.array([ballot.weight for ballot in ballots.values()])
+    ranking = Ranking.of(keys, FUSIONS[str(strategy.fusion)](table, weights))
+    if strategy.rerank and (profile.diffusion.boxes or not boxed):
+        ranking = _diffused(ranking, list(ballots.values()), profile.diffusion)
+    return Ranked(ranking, ballots)
 
 
-def _diffused(snapshot: Snapshot, ranking: Ranking, weights: Mapping[str, float]) -> Ranking:
-    settings = snapshot.generation.profile.diffusion
+def _signatures(
+    snapshot: Snapshot, regions: Mapping[str, Regions], strategy: Strategy
+) -> dict[str, Signature]:
+    systems = snapshot.generation.profile.systems
+    return {
+        name: snapshot.generation.signatures(name, [bag])[0]
+        for name in strategy.weights
+        if (bag := regions.get(systems[name].extractor))
+    }
+
+
+def _diffused(ranking: Ranking, ballots: list[Ballot], settings: Diffusion) -> Ranking:
     keys, scores = ranking.keys[: settings.shortlist], ranking.scores.copy()
-    if len(keys) <= settings.seeds:
+    if len(keys) < 3:
         return ranking
-    similarities = np.zeros((len(keys), len(keys)), np.float32)
-    for name, weight in weights.items():
-        similarities += weight * snapshot.indexes[name].similarities(keys)
-    scores[: len(keys)] = diffused(
-        scores[: len(keys)], similarities, settings.neighbours, settings.seeds, settings.strength
-    )
+    similarities, weight = np.zeros((len(keys), len(keys)), np.float32), 0.0
+    for ballot in ballots:
+        if (cosines := ballot.index.similarities(ballot.query, keys)) is not None:
+            similarities, weight = similarities + ballot.weight * cosines, weight + ballot.weight
+    if not weight:
+        return ranking
+    lift = likenesses(scores[: len(keys)] / weight, similarities / weight, settings.neighbours)
+    scores[: len(keys)] += settings.strength * weight * (lift - lift.min())
     return Ranking.of(ranking.keys, scores)
-
-
-def _located(
-    snapshot: Snapshot,
-    queries: Mapping[str, Signature],
-    weights: Mapping[str, float],
-    ranking: Ranking,
-    rows: np.ndarray,
-) -> np.ndarray:
-    """Each frame comes from the weightiest system that can place the match, or else is the whole image."""
-    keys, frames = ranking.keys[rows], np.full((len(rows), 4), np.nan, np.float32)
-    for name in sorted(weights, key=weights.__getitem__, reverse=True):
-        if (unplaced := np.isnan(frames[:, 0])).any():
-            frames[unplaced] = snapshot.indexes[name].locate(queries[name], keys[unplaced])
-    return np.where(np.isnan(frames), WHOLE, frames)

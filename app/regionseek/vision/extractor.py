@@ -19,8 +19,8 @@ class Query:
     """The box, or None for the whole picture."""
     whole: Callable[[], Regions]
     """This extractor's regions of the whole picture: the stored ones if it is indexed."""
-    crop: Callable[[], Picture]
-    """The box's part of the original pixels, reduced to this extractor's `side`."""
+    crop: Callable[[Frame], Picture]
+    """A part of the original pixels, such as the box, reduced to this extractor's `side`."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,11 @@ class Extractor(ABC):
     def needs(self) -> tuple[str, ...]:
         """The names of the models that must be fetched before `extract` or `ask` runs."""
         return ()
+
+    @property
+    def reads(self) -> bool:
+        """Whether `read` gives regions."""
+        return False
 
     @property
     @abstractmethod

@@ -55,7 +55,7 @@ class Keypoints(Extractor):
 
     def ask(self, query: Query, models: Models) -> Regions:
         """A box is described afresh, because a small one holds few of the whole picture's keypoints."""
-        return query.whole() if query.frame is None else self.extract(query.crop(), models)
+        return query.whole() if query.frame is None else self.extract(query.crop(query.frame), models)
 
 
 def _described(grey: np.ndarray, budget: int) -> tuple[np.ndarray, np.ndarray]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from regionseek.index.base import Index
 from regionseek.values import Arrays, Regions, Signature
@@ -19,6 +19,16 @@ class Encoder(ABC):
     descriptor: str
     """The trait of the regions that it encodes."""
 
+    @property
+    def basis(self) -> Self:
+        """Encoders with equal bases are kin: they learn the same arrays, so only one of them is fitted."""
+        return self
+
+    @property
+    def descriptors(self) -> tuple[str, ...]:
+        """All that it reads."""
+        return (self.descriptor,)
+
     @abstractmethod
     def fit(self, sample: Sequence[Regions]) -> Arrays:
         """Learns from some images' regions, however few. The same sample gives the same arrays."""
@@ -26,3 +36,8 @@ class Encoder(ABC):
     @abstractmethod
     def encode(self, fitted: Arrays, bags: Sequence[Regions]) -> list[Signature]:
         """A signature for each bag, which does not depend on the other bags."""
+
+    @classmethod
+    def encode_for(cls, kin: Sequence[Self], fitted: Arrays, bags: Sequence[Regions]) -> list[list[Signature]]:
+        """What `encode` gives for each of these encoders."""
+        return [encoder.encode(fitted, bags) for encoder in kin]

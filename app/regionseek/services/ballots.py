@@ -1,0 +1,49 @@
+"""One system's answer to one part of a query: its picture, or its text."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from regionseek.index.base import Index
+from regionseek.values import Ranking, Signature
+
+NEIGHBOURS = 10
+"""The best matches that join the query in each round of expansion."""
+SHARPNESS = 2
+"""Each counts as its score to this power, so that poor matches hardly move it."""
+
+
+@dataclass(frozen=True)
+class Ballot:
+    index: Index
+    query: Signature
+    ranking: Ranking
+    plain: Ranking
+    """The ranking before any expansion, whose scores compare each image with the query alone."""
+    weight: float
+
+    @classmethod
+    def cast(
+        cls,
+        index: Index,
+        asked: Signature,
+        weight: float,
+        rounds: int,
+        allowed: np.ndarray | None,
+        depth: int,
+    ) -> Self:
+        """With `rounds` of query expansion (Chum and others, 2007) from the regions that matched."""
+        query, plain = asked, index.search(asked, allowed, depth)
+        ranking = plain
+        for left in reversed(range(rounds if plain else 0)):
+            weights = ranking.scores[:NEIGHBOURS].clip(0) ** SHARPNESS
+            query = index.expanded(asked, ranking.keys[:NEIGHBOURS], weights)
+            ranking = index.search(query, allowed, NEIGHBOURS if left else depth)
+        return cls(index, query, ranking, plain, weight)
+
+    def scores(self, keys: np.ndarray) -> np.ndarray:
+        """These images' plain scores; 0 for those that the ranking leaves out."""
+        order = np.argsort(self.plain.keys)
+        rows = order.take(np.searchsorted(self.plain.keys, keys, sorter=order), mode="clip")
+        return np.where(self.plain.keys[rows] == keys, self.plain.scores[rows], 0)

@@ -1,0 +1,84 @@
+"""Fits a profile's `[confidence]` tables, and measures their error on sets that they were not fitted on."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.labelled import LabelledSet, Task
+from benchmarks.offline import Engine, command_line
+from regionseek.profiles.profile import load_profile
+from regionseek.ranking.confidence import Calibration, calibration_error
+from regionseek.settings import Settings
+
+FITTED_HITS, PAGE = 50, 20
+IN_VAIN = 4
+"""One query in this many is asked with its relevant images hidden."""
+
+
+@dataclass(frozen=True)
+class Hits:
+    evidence: dict[str, np.ndarray]
+    relevant: np.ndarray
+    copy: np.ndarray
+
+    def column(self, name: str) -> np.ndarray:
+        return self.evidence.get(name, np.zeros(len(self.relevant)))
+
+
+def gathered(engine: Engine, tasks: list[Task]) -> dict[str, list[Hits]]:
+    """Each query's first hits, by kind of query."""
+    hits = defaultdict(list)
+    for number, task in enumerate(tasks):
+        result = engine.result(task, in_vain=number % IN_VAIN == 0)
+        keys, verdicts = result.keys[:FITTED_HITS], result.answer.verdicts
+        copy = np.isin(keys, [key for key in verdicts if verdicts[key].copy])
+        for kind, evidence in result.answer.evidence(keys).items():
+            hits[kind].append(Hits(evidence, result.relevant[:FITTED_HITS], copy))
+    return hits
+
+
+def fitted(sets: list[list[Hits]]) -> Calibration:
+    """Each set weighs the same. Evidence that would count against a hit is left out."""
+    queries = [hits for each in sets for hits in each]
+    weights = np.concatenate([np.full(len(hits.relevant), 100 / len(each)) for each in sets for hits in each])
+    relevant = np.concatenate([hits.relevant for hits in queries])
+    names = list(dict.fromkeys(name for hits in queries for name in hits.evidence))
+    while True:
+        columns = np.column_stack([np.concatenate([hits.column(name) for hits in queries]) for name in names])
+        model = LogisticRegression(C=10, max_iter=1000).fit(columns, relevant, weights)
+        if (slopes := model.coef_[0].astype(float).round(1)).min() > 0:
+            return Calibration(
+                round(model.intercept_.item(), 1), dict(zip(names, slopes.tolist(), strict=True))
+            )
+        del names[slopes.argmin()]
+
+
+def error(calibration: Calibration, queries: list[Hits]) -> float:
+    """On the first page of each query."""
+    confidences = [np.maximum(calibration(hits.evidence), hits.copy)[:PAGE] for hits in queries]
+    return calibration_error(
+        np.concatenate(confidences), np.concatenate([hits.relevant[:PAGE] for hits in queries])
+    )
+
+
+def main() -> None:
+    arguments, describer = command_line(__doc__)
+    profile = load_profile(arguments.profile, Settings().profiles)
+    kinds: dict[str, dict[str, list[Hits]]] = defaultdict(dict)
+    for labelled in map(LabelledSet, arguments.sets):
+        tasks = labelled.tasks + (labelled.texts if labelled.name in arguments.text else [])
+        for kind, hits in gathered(Engine(profile, labelled, describer), tasks).items():
+            kinds[kind][labelled.name] = hits
+    for kind, sets in kinds.items():
+        calibration = fitted(list(sets.values()))
+        slopes = ", ".join(f"{name} = {slope}" for name, slope in calibration.slopes.items())
+        print(f"\n[confidence.{kind}]\nbias = {calibration.bias}\nslopes = {{ {slopes} }}")
+        for name, hits in sets.items():
+            if others := [each for each in sets.values() if each is not hits]:
+                print(f"# {name}: error {error(fitted(others), hits):.3f} when fitted on the other sets")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,4 @@
-"""Two ways to run the service: in this process, where the test takes the worker's turns, or as a real server."""
+"""The service in this process, where a test takes the worker's turns, or as a real server."""
 
 import itertools
 import os

@@ -1,6 +1,7 @@
 """A box in pixels: the one place where callers' coordinates and the service's frames meet."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,7 +28,7 @@ class Box:
         return cls(*(round(float(number)) for number in found.groups()))
 
     @classmethod
-    def of(cls, frame: tuple[float, float, float, float], width: int, height: int) -> Self:
+    def of(cls, frame: Sequence[float], width: int, height: int) -> Self:
         """A frame's box in an image of this size: inside it, and a pixel large at least."""
         x = min(max(round(frame[0] * width), 0), width - 1)
         y = min(max(round(frame[1] * height), 0), height - 1)

@@ -22,7 +22,7 @@ class Hung(BadImage):
 
 
 class Sandbox(Generic[P, R]):
-    """Calls the function that `build` returns, in one of `size` children that each take one call at a time."""
+    """Calls the function that `build` returns, in one of `size` children, each of one call at a time."""
 
     def __init__(self, build: Callable[[], Callable[P, R]], size: int, seconds: float) -> None:
         self._seconds = seconds

@@ -1,15 +1,21 @@
 """Everything an operator can set, each as a `REGIONSEEK_*` variable."""
 
 import os
+import re
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, PositiveFloat, PositiveInt
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, IPvAnyNetwork, PositiveFloat, PositiveInt
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from regionseek.errors import TooLarge
 
 MIB = 1 << 20
 GIB = 1 << 30
+
+Listed = BeforeValidator(
+    lambda value: re.split(r"\s*,\s*", value.strip()) if isinstance(value, str) else value
+)
 
 
 def cores() -> int:
@@ -28,14 +34,21 @@ class Settings(BaseSettings):
     profiles: Path | None = None
     models: Path = Path("~/.cache/regionseek/models").expanduser()
 
+    folders: Annotated[tuple[Path, ...], NoDecode, Listed] = ()
+    url_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, Listed] = ()
+    cors_origins: Annotated[tuple[str, ...], NoDecode, Listed] = ()
+    path_prefix: str = Field("", pattern=r"^(/[\w.~-]+)*$")
+
     describers: PositiveInt = min(cores(), 8)
     picture_seconds: PositiveFloat = 120
+    url_seconds: PositiveFloat = 60
     lease_seconds: PositiveFloat = 10
 
     max_pixels: PositiveInt = 250_000_000
     max_file_bytes: PositiveInt = 512 * MIB
     max_upload_bytes: PositiveInt = 64 * GIB
     max_field_bytes: PositiveInt = 64 * MIB
+    max_pages: PositiveInt = 5000
     max_files: PositiveInt = 200_000
 
     @property

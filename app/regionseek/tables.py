@@ -46,7 +46,9 @@ def read_rows(data: bytes, key: str = "file") -> list[Row]:
 def write_rows(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     for row in rows:
-        guarded = [f"'{c}" if isinstance(c, str) and c.lstrip(" ").startswith(FORMULA_STARTS) else c for c in row]
+        guarded = [
+            f"'{c}" if isinstance(c, str) and c.lstrip(" ").startswith(FORMULA_STARTS) else c for c in row
+        ]
         csv.writer(text).writerow(guarded)
     return text.getvalue()
 
@@ -70,7 +72,9 @@ def _rows(text: str, delimiter: str, skipped: int, header: list[str]) -> Iterato
     if len(set(named)) < len(named):
         twice = next(name for name in named if named.count(name) > 1)
         raise BadTable(f"The table has two columns named {twice[:80]!r}. Rename one.")
-    reader = csv.reader(islice(_lines(text), skipped, None), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        islice(_lines(text), skipped, None), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     try:
         for raw in reader:
             cells, line = [cell.strip() for cell in raw], skipped + reader.line_num

@@ -64,20 +64,26 @@ def upgrade() -> None:
         sa.Column("height", sa.Integer(), nullable=False),
         sa.Column("media_type", sa.Text(), nullable=False),
         sa.Column("metadata", Document, nullable=False),
+        sa.Column("source", Name),
+        sa.Column("location", sa.Text()),
+        sa.Column("stamp", sa.Text()),
         sa.ForeignKeyConstraint(["collection_id"], ["collections.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["sha256"], ["blobs.sha256"]),
         sa.PrimaryKeyConstraint("collection_id", "key"),
     )
     op.create_index("images_by_content", "images", ["sha256", "collection_id"])
     op.create_index("images_by_id", "images", ["collection_id", "id"], unique=True)
+    op.create_index("images_by_name", "images", ["collection_id", "source", "name"])
     op.create_table(
         "jobs",
         sa.Column("id", Name, nullable=False),
         sa.Column("collection_id", Serial, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("total", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("indexed", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("failed", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("skipped", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("cancelled", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("obstacle", sa.Text()),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["collection_id"], ["collections.id"], ondelete="CASCADE"),
@@ -92,6 +98,7 @@ def upgrade() -> None:
         sa.Column("width", sa.Integer(), nullable=False),
         sa.Column("height", sa.Integer(), nullable=False),
         sa.Column("media_type", sa.Text(), nullable=False),
+        sa.Column("pages", sa.Integer(), nullable=False),
         sa.Column("thumbnail", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["sha256"], ["blobs.sha256"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("sha256", "page"),
@@ -105,6 +112,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("collection_id", "change"),
     )
     op.create_table(
+        "copies",
+        sa.Column("job_id", Name, nullable=False),
+        sa.Column("key", sa.BigInteger(), nullable=False),
+        sa.Column("other_key", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_id", "key", "other_key"),
+    )
+    op.create_table(
         "encoders",
         sa.Column("generation_id", Serial, nullable=False),
         sa.Column("system", Name, nullable=False),
@@ -113,14 +128,35 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("generation_id", "system"),
     )
     op.create_table(
+        "facts",
+        sa.Column("collection_id", sa.BigInteger(), nullable=False),
+        sa.Column("key", sa.BigInteger(), nullable=False),
+        sa.Column("field", Name, nullable=False),
+        sa.Column("text", Name, nullable=False),
+        sa.Column("number", sa.Double()),
+        sa.ForeignKeyConstraint(
+            ["collection_id", "key"], ["images.collection_id", "images.key"], ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collection_id", "key", "field", "text"),
+    )
+    op.create_index("facts_by_number", "facts", ["collection_id", "field", "number", "key"])
+    op.create_index("facts_by_text", "facts", ["collection_id", "field", "text", "key"])
+    op.create_table(
         "items",
         sa.Column("key", Serial, nullable=False),
         sa.Column("job_id", Name, nullable=False),
         sa.Column("collection_id", sa.BigInteger(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", Name, nullable=False),
         sa.Column("image_id", Name),
+        sa.Column("id_given", sa.Boolean(), nullable=False),
         sa.Column("sha256", Name),
-        sa.Column("metadata", Document, nullable=False),
+        sa.Column("location", sa.Text()),
+        sa.Column("stamp", sa.Text()),
+        sa.Column("page", sa.Integer(), nullable=False),
+        sa.Column("metadata", Document),
+        sa.Column("source", Name),
+        sa.Column("replace", sa.Boolean(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("code", sa.Text()),
         sa.Column("detail", sa.Text()),
@@ -137,6 +173,13 @@ def upgrade() -> None:
         "pending_by_image",
         "items",
         ["collection_id", "image_id"],
+        sqlite_where=sa.text("state = 'pending'"),
+        postgresql_where=sa.text("state = 'pending'"),
+    )
+    op.create_index(
+        "pending_by_job",
+        "items",
+        ["job_id", "key"],
         sqlite_where=sa.text("state = 'pending'"),
         postgresql_where=sa.text("state = 'pending'"),
     )

@@ -59,13 +59,15 @@ def test_put_adds_and_then_replaces_keeping_what_is_not_given(collection):
     replaced = collection.put("007", jpeg(2))
     assert replaced.status_code == 200
     assert replaced.json() == added.json() | {"sha256": hashlib.sha256(jpeg(2)).hexdigest()}
-    assert collection.images() == [replaced.json()] == [ok(collection.http.get(url))]
+    assert collection.images() == [ok(collection.http.get(url))]
+    assert collection.images()[0].items() <= replaced.json().items()
 
 
 def test_a_bad_replacement_leaves_the_old_image(collection):
-    old = ok(collection.put("a", jpeg(1)))
+    ok(collection.put("a", jpeg(1)))
+    before = collection.images()
     problem(collection.put("a", jpeg(2)[:700]), 422, "damaged_image")
-    assert collection.images() == [old]
+    assert collection.images() == before
 
 
 def test_patch_merges_metadata(collection):

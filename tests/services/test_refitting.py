@@ -117,7 +117,7 @@ def test_the_saved_index_follows_the_changes(alone, monkeypatch):
 
 def test_a_collection_moves_to_another_profile_and_answers_meanwhile(fresh, tmp_path):
     (tmp_path / "coarse.toml").write_text("""
-        extractors.blobs = { kind = "segments", descriptors = ["hsv"] }
+        extractors.blobs = { kind = "segments", histograms = ["hsv"] }
         systems.colour = { extractor = "blobs", encoder = { kind = "words", descriptor = "hsv", size = 50 } }
     """)
     with in_process(fresh.model_copy(update={"profiles": tmp_path})) as site:

@@ -39,7 +39,7 @@ def test_a_dead_workers_items_wait_for_its_lease_and_never_count_as_failed(alone
     for _ in range(5):
         expire_leases(alone)
         with alone.service.database.write() as connection:
-            assert len(queue.lease(connection, 1, "dead", 600, 10)) == 3
+            assert len(queue.lease(connection, job_id, "dead", 600, 10).items) == 3
         assert not work_on_queue(alone.service, alone.crew)
     assert collection.job(job_id)["state"] == "running"
     expire_leases(alone)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
 
-from regionseek.api import collections, images, jobs, probes, problems, search
+from regionseek.api import collections, duplicates, images, ingest, jobs, pictures, probes, problems, search
 from regionseek.services.service import Service
 
 
@@ -16,10 +17,20 @@ def create_app(service: Service, ring: Callable[[], None] = lambda: None) -> Fas
         version=version("regionseek"),
         summary="Find the images that hold a thing, and where it lies in each.",
         redoc_url=None,
+        root_path=service.settings.path_prefix,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service, app.state.ring = service, ring
-    for module in (search, jobs, collections, images, probes):
+    for module in (search, ingest, jobs, collections, images, pictures, duplicates, probes):
         app.include_router(module.routes)
     problems.install(app)
+    if origins := service.settings.cors_origins:
+        exposed = ["Location", "Retry-After", *pictures.SIZE_HEADERS]
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=exposed,
+        )
     return app

@@ -10,7 +10,8 @@ from typing import IO, Any, TypeVar
 from urllib.parse import parse_qsl
 
 from fastapi import Request
-from pydantic import BaseModel, ValidationError
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import from_json
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
@@ -28,7 +29,12 @@ IN_MEMORY_BYTES = 16 << 20
 SPARE_PARTS = 100
 SPARE_BYTES = 1 << 20
 
-M = TypeVar("M", bound=BaseModel)
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+M = TypeVar("M", bound=Body)
 
 
 def kind_of(request: Request) -> str:
@@ -39,12 +45,14 @@ def kind_of(request: Request) -> str:
 async def reading(request: Request, model: type[M], limit: str = "max_field_bytes") -> AsyncIterator[M]:
     """The body's files can be read until the block ends. `limit` is the setting that bounds multipart."""
     settings: Settings = request.app.state.service.settings
-    with SpooledTemporaryFile(IN_MEMORY_BYTES, dir=settings.data) as spool:
+    with SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(settings.data)) as spool:
         if kind_of(request) == MULTIPART:
             fields = _gathered(await _multipart(request, settings, spool, limit))
         else:
             fields = _parsed(kind_of(request), await whole(request, "max_field_bytes"))
-        yield validated(model, fields)
+        # A manifest of many rows takes too long to read for the event loop.
+        slow = "manifest" in fields
+        yield await run_in_threadpool(validated, model, fields) if slow else validated(model, fields)
 
 
 async def read(request: Request, model: type[M]) -> M:
@@ -129,12 +137,12 @@ async def _multipart(
 def _parsed(kind: str, data: bytes) -> dict[str, Any]:
     if not data:
         return {}
+    if kind not in (JSON, FORM, "application/merge-patch+json"):
+        raise UnsupportedBody(f"Send the body as {JSON}, {MULTIPART} or {FORM}, not as {kind[:80]!r}.")
     text = decoded(data, "The body")
     # `curl -d` calls everything a form.
     if kind == FORM and not text.lstrip().startswith("{"):
         return _gathered(parse_qsl(text, keep_blank_values=True))
-    if kind not in (JSON, FORM, "application/merge-patch+json"):
-        raise UnsupportedBody(f"Send the body as {JSON}, {MULTIPART} or {FORM}, not as {kind[:80]!r}.")
     if not isinstance(fields := parse_json(text, "The body"), dict):
         raise Invalid("The body must be a JSON object.")
     return fields

@@ -4,7 +4,7 @@ from typing import Literal
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from regionseek.api import bodies
 from regionseek.api.fields import CollectionField
@@ -17,18 +17,14 @@ routes = router("collections", "/collections")
 PROFILES = f"One of {', '.join(profile_names())}, or one of the operator's own."
 
 
-class NewCollection(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewCollection(bodies.Body):
     name: CollectionField = Field(examples=["shop"])
     profile: str | None = Field(
         None, description=f"{PROFILES} By default the service's.", examples=["classic"]
     )
 
 
-class Refit(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Refit(bodies.Body):
     profile: str | None = Field(None, description=f"Move to this profile. {PROFILES}", examples=["classic"])
 
 

@@ -10,8 +10,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, Wit
 from regionseek.api.bodies import decoded, in_memory, parse_json
 from regionseek.box import Box
 from regionseek.errors import BadBox
+from regionseek.manifests import Line, manifest_of, read_manifest
 from regionseek.services import names
 from regionseek.services.archives import File
+from regionseek.storage.filters import Filter
 
 BOX_KEYS = ("x", "y", "width", "height")
 BINARY = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
@@ -63,6 +65,17 @@ def _pairs(value: Any) -> Any:
     return dict(pairs)
 
 
+def _repeated(value: Any) -> Any:
+    """For texts that may hold commas: a form repeats the field."""
+    return [value] if isinstance(value, str) else value
+
+
+def _manifest(value: Any) -> list[Line]:
+    if isinstance(value, File | str):
+        return read_manifest(value.read() if isinstance(value, File) else value.encode())
+    return manifest_of(value)
+
+
 def _or_text(schema: dict[str, Any]) -> WithJsonSchema:
     return WithJsonSchema({"anyOf": [{"type": "string"}, schema]})
 
@@ -73,6 +86,8 @@ _box_object = {
     "required": BOX_KEYS,
 }
 
+Text = Annotated[str, Field(min_length=1, max_length=8192, pattern=r"^[^\x00]*$")]
+Label = Annotated[Text, Field(max_length=500)]
 BoxField = Annotated[Box, PlainValidator(_box), _or_text(_box_object)]
 FileField = Annotated[File, PlainValidator(_file), WithJsonSchema(BINARY)]
 FilesField = Annotated[list[File], PlainValidator(_files), WithJsonSchema({"type": "array", "items": BINARY})]
@@ -86,6 +101,21 @@ WeightsField = Annotated[
     BeforeValidator(_pairs),
     _or_text({"type": "object", "additionalProperties": {"type": "number"}}),
 ]
+TextsField = Annotated[
+    list[Text], BeforeValidator(_repeated), _or_text({"type": "array", "items": {"type": "string"}})
+]
+FilterField = Annotated[
+    Filter, PlainValidator(lambda value: Filter(_json(value))), _or_text({"type": "object"})
+]
+ManifestField = Annotated[
+    list[Line],
+    PlainValidator(_manifest),
+    WithJsonSchema({"anyOf": [BINARY, {"type": "array", "items": {"type": "object"}}]}),
+]
+ObjectsField = Annotated[
+    list[dict[str, Any]], BeforeValidator(_json), _or_text({"type": "array", "items": {"type": "object"}})
+]
+PageField = Annotated[int, Field(ge=1, le=100_000, description="Of a multi-page TIFF.")]
 CollectionField = Annotated[
     str,
     Field(description="A collection's name.", json_schema_extra={"pattern": f"^{names.COLLECTION_NAME}$"}),

@@ -1,57 +1,47 @@
 """`/collections/{name}/images`"""
 
-from pathlib import PurePosixPath
-from typing import Annotated, Any, Self
-from urllib.parse import quote
+from typing import Annotated, Self
 
 from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field, model_validator
 
 from regionseek.api import bodies
-from regionseek.api.fields import BINARY, FileField, MetadataField
-from regionseek.api.routing import PageSize, TheService, router
-from regionseek.services import describing, gallery
-from regionseek.storage import images
+from regionseek.api.fields import BINARY, FileField, FilterField, Label, MetadataField, TextsField
+from regionseek.api.replies import Hit, Image
+from regionseek.api.routing import MAX_LIMIT, PageSize, TheService, router
+from regionseek.api.search import MatchKind
+from regionseek.services import deleting, gallery
+from regionseek.services.search import Search, search
+from regionseek.storage.filters import Filter
 
-routes = router("images", "/collections/{name}/images")
+routes = router("images", "/collections/{name}")
+
+LISTED_IDS = 1000
 
 
-class NewImage(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewImage(bodies.Body):
     image: FileField
     name: str | None = Field(None, description="By default the uploaded file's name.")
     metadata: MetadataField | None = Field(None, description="By default the replaced image's.")
 
 
-class Changes(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Changes(bodies.Body):
     metadata: MetadataField = Field(
         description="Merged into the image's (RFC 7396): null removes a key.", examples=[{"price": 12.5}]
     )
 
 
-class Listed(BaseModel):
-    """What a hit and an image have in common."""
+class Selection(bodies.Body):
+    filter: FilterField | None = Field(None, examples=[{"season": "2019"}])
+    ids: Annotated[TextsField, Field(min_length=1, max_length=MAX_LIMIT)] | None = None
+    dry_run: bool = Field(False, description="Only say what would go.")
 
-    id: str = Field(examples=["9b1f0e4c2d7a6583a1c4e0f2"])
-    name: str = Field(description="The uploaded file's name.", examples=["IMG_0001.jpg"])
-    width: int = Field(description="Upright, at its original size.", examples=[4032])
-    height: int = Field(examples=[3024])
-    metadata: dict[str, Any] = Field(examples=[{"shelf": "B4"}])
-    thumbnail_url: str = Field(examples=["/collections/shop/images/9b1f0e4c2d7a6583a1c4e0f2/thumbnail"])
-
-    @classmethod
-    def of(cls, image: images.Image, request: Request, collection: str, /, **more: Any) -> Self:
-        url = f"{request.scope['root_path']}/collections/{collection}/images/{quote(image.id, safe='')}"
-        return cls.model_validate(vars(image) | more | {"thumbnail_url": f"{url}/thumbnail"})
-
-
-class Image(Listed):
-    sha256: str = Field(description="Of the file's bytes.")
-    media_type: str = Field(examples=["image/jpeg"])
+    @model_validator(mode="after")
+    def _selects_in_one_way(self) -> Self:
+        if (self.filter is None) == (self.ids is None):
+            raise ValueError("Send either a filter that is not empty, or ids")
+        return self
 
 
 class Images(BaseModel):
@@ -59,41 +49,60 @@ class Images(BaseModel):
     next: str | None = Field(description="The next page's `after`; null on the last page.")
 
 
-def _pictures(*media_types: str) -> dict[int | str, dict[str, Any]]:
-    return {
-        200: {"content": {each: {"schema": BINARY} for each in media_types}},
-        304: {"description": "Unchanged."},
-    }
+class Stored(Image):
+    matches: list[Hit] | None = Field(description="With `search=true`: the other images that match this one.")
+
+
+class Deleted(BaseModel):
+    matched: int = Field(examples=[12])
+    deleted: int = Field(description="0 in a dry run.", examples=[12])
+    ids: list[str] = Field(description=f"The first {LISTED_IDS:,} of them.")
 
 
 _put_body = bodies.documented(NewImage, bodies.MULTIPART, bodies.JSON)
 _put_body["requestBody"]["content"]["application/octet-stream"] = {"schema": BINARY}
 
 
-@routes.get("")
+@routes.get("/images")
 def list_images(
     name: str,
     request: Request,
     service: TheService,
     after: Annotated[str, Query(pattern=r"^[^\x00]*$")] = "",
     limit: PageSize = 100,
+    filter: Annotated[str | None, Query(description="As for `/search`, in JSON.")] = None,
+    source: Annotated[Label | None, Query()] = None,
 ) -> Images:
     """In order of id."""
-    found = gallery.listing(service, name, after, limit + 1)
+    only = None if filter is None else Filter(bodies.parse_json(filter, "The filter"))
+    found = gallery.listing(service, name, after, limit + 1, only, source)
     more = found[limit - 1].id if len(found) > limit else None
     return Images(images=[Image.of(image, request, name) for image in found[:limit]], next=more)
 
 
-@routes.get("/{image_id}")
+@routes.get("/images/{image_id}")
 def get_image(name: str, image_id: str, request: Request, service: TheService) -> Image:
     return Image.of(gallery.get(service, name, image_id), request, name)
 
 
-@routes.put("/{image_id}", responses={201: {"model": Image}}, openapi_extra=_put_body)
+@routes.put("/images/{image_id}", responses={201: {"model": Stored}}, openapi_extra=_put_body)
 async def put_image(
-    name: str, image_id: str, request: Request, response: Response, service: TheService
-) -> Image:
-    """Adds (201) or replaces (200) the image with this id. It is searchable when the answer comes."""
+    name: str,
+    image_id: str,
+    request: Request,
+    response: Response,
+    service: TheService,
+    searching: Annotated[
+        bool, Query(alias="search", description="Also return the images that match.")
+    ] = False,
+    match: MatchKind = "similar",
+    min_confidence: Annotated[float | None, Query(ge=0, le=1)] = None,
+    limit: PageSize = 20,
+) -> Stored:
+    """Adds (201) or replaces (200) the image with this id, ahead of any job. It is then searchable.
+
+    The search follows the write, so of two equal uploads at once, one at least finds the other.
+    """
     if bodies.kind_of(request) in (bodies.MULTIPART, bodies.JSON):
         async with bodies.reading(request, NewImage, "max_file_bytes") as body:
             given = body.image.read(), body.name or body.image.name, body.metadata
@@ -101,11 +110,17 @@ async def put_image(
         given = await bodies.whole(request, "max_file_bytes"), "", None
     image, is_new = await run_in_threadpool(gallery.put, service, name, image_id, *given)
     request.app.state.ring()
-    response.status_code = 201 if is_new else 200
-    return Image.of(image, request, name)
+    response.status_code, matches = 201 if is_new else 200, None
+    if searching:
+        query = Search(
+            name, given[0], only_copies=match == "copy", min_confidence=min_confidence, limit=limit + 1
+        )
+        others = [hit for hit in await run_in_threadpool(search, service, query) if hit.image.id != image_id]
+        matches = Hit.all_of(others[:limit], request, name)
+    return Stored.of(image, request, name, matches=matches)
 
 
-@routes.patch("/{image_id}", openapi_extra=bodies.documented(Changes, bodies.JSON))
+@routes.patch("/images/{image_id}", openapi_extra=bodies.documented(Changes, bodies.JSON))
 async def patch_image(name: str, image_id: str, request: Request, service: TheService) -> Image:
     body = await bodies.read(request, Changes)
     return Image.of(
@@ -113,33 +128,17 @@ async def patch_image(name: str, image_id: str, request: Request, service: TheSe
     )
 
 
-@routes.delete("/{image_id}", status_code=204)
+@routes.delete("/images/{image_id}", status_code=204)
 def delete_image(name: str, image_id: str, service: TheService) -> None:
     """Once it has answered, no search returns the image."""
-    gallery.delete(service, name, image_id)
+    deleting.delete(service, name, image_id)
 
 
-@routes.get("/{image_id}/file", response_class=Response, responses=_pictures("image/*"))
-def get_file(name: str, image_id: str, request: Request, service: TheService) -> Response:
-    """The bytes that were uploaded."""
-    image = gallery.get(service, name, image_id)
-    response = _picture(request, image, describing.original(service, image.sha256), image.media_type)
-    response.headers["Content-Disposition"] = (
-        f"inline; filename*=UTF-8''{quote(PurePosixPath(image.name).name)}"
+@routes.post("/delete", openapi_extra=bodies.documented(Selection, bodies.JSON))
+async def delete_images(name: str, request: Request, service: TheService) -> Deleted:
+    """Deletes the images that pass a filter, or that have these ids: all of them, or none."""
+    body = await bodies.read(request, Selection)
+    ids = await run_in_threadpool(
+        deleting.delete_many, service, name, body.filter or body.ids or [], body.dry_run
     )
-    return response
-
-
-@routes.get("/{image_id}/thumbnail", response_class=Response, responses=_pictures("image/jpeg"))
-def get_thumbnail(name: str, image_id: str, request: Request, service: TheService) -> Response:
-    """An upright JPEG of 256 pixels at most, with no EXIF."""
-    return _picture(request, *gallery.thumbnail(service, name, image_id), "image/jpeg")
-
-
-def _picture(request: Request, image: images.Image, data: bytes, media_type: str) -> Response:
-    # An id may come to mean another picture, so caches must ask each time.
-    tag = f'"{image.sha256[:32]}-{image.page}"'
-    headers = {"ETag": tag, "Cache-Control": "private, no-cache", "X-Content-Type-Options": "nosniff"}
-    if tag in request.headers.get("if-none-match", ""):
-        return Response(status_code=304, headers=headers)
-    return Response(data, headers=headers, media_type=media_type)
+    return Deleted(matched=len(ids), deleted=0 if body.dry_run else len(ids), ids=ids[:LISTED_IDS])

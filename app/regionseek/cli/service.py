@@ -4,7 +4,7 @@ import os
 import signal
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Data = Annotated[Path | None, typer.Option(help="The data folder. [default: regionseek-data]", metavar="DIR")]
 
 
-def configured(**given: object) -> "Settings":
+def configured(**given: Any) -> "Settings":
     """The options that were given, then the environment, then the defaults."""
     from pydantic import ValidationError
 

@@ -1,12 +1,14 @@
 """Describing many pictures at once, where each may fail alone."""
 
 import logging
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from regionseek.errors import BadImage, Problem, Unavailable
 from regionseek.profiles.profile import Profile
 from regionseek.services import describing
+from regionseek.services.originals import original
 from regionseek.services.service import Service
 from regionseek.storage.pictures import Content, Description
 
@@ -29,7 +31,8 @@ class Crew:
 class Batch:
     service: Service
     crew: Crew
-    contents: Collection[Content]
+    contents: Mapping[Content, str | None]
+    """With the location of those that are indexed in place."""
     described: dict[Content, Description] = field(default_factory=dict)
     failed: dict[Content, Problem] = field(default_factory=dict)
     fresh: set[Content] = field(default_factory=set)
@@ -40,7 +43,7 @@ class Batch:
         self.described = describing.stored(self.service, profile, self.contents) | self.described
         lacking = [
             content
-            for content in dict.fromkeys(self.contents)
+            for content in self.contents
             if content not in self.failed and describing.lacking(profile, self.described.get(content))
         ]
         list(self.crew.map(lambda content: self._complete(profile, content), lacking))
@@ -48,9 +51,10 @@ class Batch:
 
     def _complete(self, profile: Profile, content: Content) -> None:
         known = self.described.get(content)
+        read = partial(original, self.service, content.sha256, self.contents[content])
         try:
             self.described[content] = describing.completed(
-                self.service, self.crew.describe, profile, content, known
+                self.service, self.crew.describe, profile, content, known, read
             )
             self.fresh.add(content)
         except Unavailable:

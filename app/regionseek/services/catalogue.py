@@ -50,6 +50,13 @@ def lock(connection: Connection, name: str) -> Collection:
     return indexing.locked(connection, find(connection, name).id)
 
 
+def answering(service: Service, connection: Connection, collection: Collection) -> Profile:
+    """The profile that searches use, which during a move is still the old one."""
+    if collection.generation_id is None:
+        return Profile.model_validate_json(collection.profile)
+    return service.shelf.generation(connection, collection.generation_id).profile
+
+
 def profile_named(service: Service, name: str | None) -> Profile:
     return load_profile(service.settings.profile if name is None else name, service.settings.profiles)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from regionseek.errors import BadImage
 from regionseek.profiles.profile import Profile, extractor_key
 from regionseek.services.service import Service
 from regionseek.settings import Settings
@@ -24,10 +23,6 @@ Describe = Callable[[bytes, int, Sequence[Extractor]], Description]
 """`describe`, from its third argument on."""
 
 
-class MissingOriginal(BadImage):
-    code = "missing_original"
-
-
 def describe(
     decode: Decode, models: Models, data: bytes, page: int, extractors: Sequence[Extractor]
 ) -> Description:
@@ -38,7 +33,12 @@ def describe(
     }
     picture = at_side(min((extractor.side for extractor in extractors), default=WORKING_SIDE))
     return Description(
-        picture.width, picture.height, picture.media_type, preview(picture, THUMBNAIL_SIDE), regions
+        picture.width,
+        picture.height,
+        picture.media_type,
+        picture.pages,
+        preview(picture, THUMBNAIL_SIDE),
+        regions,
     )
 
 
@@ -47,12 +47,6 @@ def describer(settings: Settings) -> Describe:
     return partial(
         describe, partial(decode, max_pixels=settings.max_pixels), Models(settings.models, threads=1)
     )
-
-
-def original(service: Service, sha256: str) -> bytes:
-    if (data := service.store.blob(sha256)) is None:
-        raise MissingOriginal("The stored original of this image is gone. Upload it again.")
-    return data
 
 
 def stored(service: Service, profile: Profile, contents: Collection[Content]) -> dict[Content, Description]:
@@ -74,14 +68,15 @@ def completed(
     profile: Profile,
     content: Content,
     known: Description | None,
-    data: bytes | None = None,
+    read: Callable[[], bytes],
 ) -> Description:
     """`known`, with the regions of all the profile's extractors."""
     extractors = lacking(profile, known)
     if known and not extractors:
         return known
     service.models.fetch({name for extractor in extractors for name in extractor.needs})
-    new = describe(original(service, content.sha256) if data is None else data, content.page, extractors)
+    new = describe(read(), content.page, extractors)
+    service.settings.enforce("max_pages", new.pages, "The number of pages")
     return replace(new, regions={**known.regions, **new.regions}) if known else new
 
 

@@ -1,18 +1,19 @@
-"""One image at a time: looking it up, putting it, changing its metadata, deleting it."""
+"""One image at a time: looking it up, putting it, changing its metadata."""
 
 from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import Connection
 
-from regionseek.errors import NotFound
+from regionseek.errors import Invalid, NotFound
 from regionseek.profiles.profile import Profile
 from regionseek.services import catalogue, describing, indexing, names
 from regionseek.services.holding import Holding
 from regionseek.services.indexing import Entry
 from regionseek.services.service import Service
-from regionseek.storage import images, pictures, queue
+from regionseek.storage import collections, images, queue
 from regionseek.storage.collections import Collection
+from regionseek.storage.filters import Filter
 from regionseek.storage.images import Image, Metadata
 from regionseek.storage.pictures import Content, Description
 
@@ -36,15 +37,13 @@ def get(service: Service, collection: str, image_id: str) -> Image:
         return find_image(connection, catalogue.find(connection, collection), image_id)
 
 
-def listing(service: Service, collection: str, after: str, most: int) -> list[Image]:
+def listing(
+    service: Service, collection: str, after: str, most: int, only: Filter | None, source: str | None
+) -> list[Image]:
     with service.database.read() as connection:
-        return images.after_id(connection, catalogue.find(connection, collection).id, after, most)
-
-
-def thumbnail(service: Service, collection: str, image_id: str) -> tuple[Image, bytes]:
-    with service.database.read() as connection:
-        image = find_image(connection, catalogue.find(connection, collection), image_id)
-        return image, pictures.descriptions(connection, [image.content])[image.content].thumbnail
+        return images.after_id(
+            connection, catalogue.find(connection, collection).id, after, most, only, source
+        )
 
 
 def put(
@@ -60,7 +59,11 @@ def put(
         def describe(profile: Profile) -> dict[Content, Description]:
             here = partial(describing.describe, service.decode, service.models)
             known = describing.stored(service, profile, [content]).get(content)
-            description = describing.completed(service, here, profile, content, known, data)
+            description = describing.completed(service, here, profile, content, known, lambda: data)
+            if description.pages > 1:
+                raise Invalid(
+                    f"The file has {description.pages} pages, and an id names one. Send it to /ingest."
+                )
             holding.flush()
             return {content: description}
 
@@ -68,7 +71,7 @@ def put(
             queue.supersede(writer.connection, collection_id, [image_id])
             old = images.by_ids(writer.connection, collection_id, [image_id]).get(image_id)
             entry = (
-                Entry(image_id, old.name, content, old.metadata)
+                Entry(image_id, old.name, content, old.metadata, old.source)
                 if old
                 else Entry(image_id, image_id, content, {})
             )
@@ -81,22 +84,13 @@ def put(
 def patch(service: Service, collection: str, image_id: str, changes: Metadata) -> Image:
     names.metadata(changes)
     with service.database.write() as connection:
-        image = find_image(connection, catalogue.lock(connection, collection), image_id)
+        locked = catalogue.lock(connection, collection)
+        image = find_image(connection, locked, image_id)
         metadata = names.metadata(_merged(image.metadata, changes))
         images.set_metadata(connection, image, metadata)
+        # What a filter lets through is remembered by change number.
+        collections.count(connection, locked, last_change=1)
     return replace(image, metadata=metadata)
-
-
-def delete(service: Service, collection: str, image_id: str) -> None:
-    """An image that is still in the queue counts as there."""
-    with service.database.write() as connection:
-        locked = catalogue.lock(connection, collection)
-        ids = [image_id] if names.is_image_id(image_id) else []
-        withdrawn = queue.supersede(connection, locked.id, ids)
-        gone = list(images.by_ids(connection, locked.id, ids).values())
-        if not (gone or withdrawn):
-            raise UnknownImage.of(locked, image_id)
-        indexing.remove(connection, locked, gone)
 
 
 def _merged(target: object, changes: Metadata) -> Metadata:

@@ -13,25 +13,27 @@ FLUSH_FILES = 256
 class Holding:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._unwritten: dict[str, bytes] = {}
+        self._unwritten: dict[str, bytes | None] = {}
         self._held: set[str] = set()
 
-    def put(self, data: bytes) -> str:
-        """Returns the content's hash. It is durable only after `flush`."""
+    def put(self, data: bytes, *, copy: bool = True) -> str:
+        """Returns the content's hash. It is durable only after `flush`. A file in place needs no copy."""
         sha256 = hashlib.sha256(data).hexdigest()
-        if sha256 not in self._held:
-            self._unwritten[sha256] = data
-        if len(self._unwritten) >= FLUSH_FILES or sum(map(len, self._unwritten.values())) >= FLUSH_BYTES:
+        self._unwritten[sha256] = data if copy else self._unwritten.get(sha256)
+        size = sum(len(each) for each in self._unwritten.values() if each)
+        if len(self._unwritten) >= FLUSH_FILES or size >= FLUSH_BYTES:
             self.flush()
         return sha256
 
     def flush(self) -> None:
-        if self._unwritten:
+        if unheld := self._unwritten.keys() - self._held:
             with self._service.database.write() as connection:
-                blobs.hold(connection, self._unwritten)
-            self._held |= self._unwritten.keys()
-            self._service.store.put_blobs(self._unwritten)
-            self._unwritten = {}
+                blobs.hold(connection, unheld)
+            self._held |= unheld
+        self._service.store.put_blobs(
+            {key: data for key, data in self._unwritten.items() if data is not None}
+        )
+        self._unwritten = {}
 
     def __enter__(self) -> Self:
         return self

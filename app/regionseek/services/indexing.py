@@ -29,6 +29,9 @@ class Entry:
     name: str
     content: Content
     metadata: Metadata
+    source: str | None = None
+    location: str | None = None
+    stamp: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,11 +51,11 @@ class Writer:
 
     def add(self, entries: Sequence[Entry], replaced: Sequence[Image] = ()) -> list[Image]:
         """Once a transaction."""
-        if not entries:
-            return []
         first_key = self.collection.last_change + len(replaced) + 1
         added = [self._image(key, entry) for key, entry in enumerate(entries, first_key)]
         remove(self.connection, self.collection, replaced)
+        if not added:
+            return []
         pictures.save(self.connection, {entry.content: self.described[entry.content] for entry in entries})
         images.add(self.connection, added)
         assert self.collection.generation_id is not None
@@ -71,12 +74,19 @@ class Writer:
 
     def _image(self, key: int, entry: Entry) -> Image:
         facts = self.described[entry.content]
-        shape = facts.width, facts.height, facts.media_type
-        return Image(self.collection.id, key, entry.id, entry.name, *entry.content, *shape, entry.metadata)
+        return Image(
+            collection_id=self.collection.id,
+            key=key,
+            width=facts.width,
+            height=facts.height,
+            media_type=facts.media_type,
+            **entry.content._asdict(),
+            **{name: value for name, value in vars(entry).items() if name != "content"},
+        )
 
 
 def remove(connection: Connection, collection: Collection, gone: Sequence[Image]) -> None:
-    """Once a transaction, which holds the collection's lock."""
+    """The transaction holds the collection's lock, and has taken no change number since it read its row."""
     if gone:
         images.remove(connection, collection.id, [image.key for image in gone], collection.last_change + 1)
         collections.count(connection, collection, images=-len(gone), last_change=len(gone), removed=len(gone))
@@ -128,7 +138,7 @@ def _fit(profile: Profile, bags: Sequence[Mapping[str, Regions]]) -> Generation:
 
 
 def _start(service: Service, seen: Collection, generation: Generation) -> None:
-    """Gives a new collection its first generation. It counts as fitted on nothing, so a refit soon follows."""
+    """A collection's first generation. It counts as fitted on nothing, so a refit soon follows."""
     with service.database.write() as connection:
         collection = locked(connection, seen.id)
         if collection.generation_id is None and collection.profile == seen.profile:

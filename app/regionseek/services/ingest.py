@@ -1,119 +1,106 @@
-"""Accepting uploads: originals to the store, an item for each file to the queue."""
+"""Accepting an ingest: originals to the store, and an item for each file to the queue."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
-from typing import IO
+from pathlib import Path
 
-from regionseek.clutter import is_clutter
-from regionseek.errors import NotFound, TooLarge
-from regionseek.services import archives, catalogue, indexing, names
-from regionseek.services.archives import BadArchive, File
+from regionseek.errors import Invalid
+from regionseek.manifests import BadManifest, Line, matched
+from regionseek.services import catalogue, indexing, names, originals, progress
+from regionseek.services.archives import File
 from regionseek.services.holding import Holding
-from regionseek.services.manifest import Manifest
+from regionseek.services.intake import Intake
 from regionseek.services.service import Service
-from regionseek.settings import Settings
-from regionseek.storage import jobs
-from regionseek.storage.jobs import Item, Job
-from regionseek.storage.queue import ItemState, Outcome
-from regionseek.vision.formats import SUFFIXES, is_picture
-
-NOT_A_PICTURE = Outcome("skipped", "not_a_picture", "This file is not a picture, or is a system's own.")
+from regionseek.storage import collections, images, jobs, queue
+from regionseek.storage.images import Metadata
+from regionseek.storage.items import Item
+from regionseek.storage.jobs import Job
 
 
-class UnknownJob(NotFound):
-    code = "unknown_job"
+class MissingFile(Invalid):
+    code = "missing_file"
 
 
-def ingest(service: Service, collection: str, files: Iterable[File], manifest: Manifest) -> Job:
+@dataclass(frozen=True)
+class Ingest:
+    collection: str
+    files: Sequence[File] = ()
+    urls: Sequence[str] = ()
+    folder: str | None = None
+    exclude: Sequence[str] = ()
+    metadata: Metadata | None = None
+    """For every file. The manifest's takes precedence, key by key."""
+    manifest: Sequence[Line] = ()
+    source: str | None = None
+    replace: bool = False
+
+
+def ingest(service: Service, request: Ingest) -> Job:
     """Once it returns, the job survives a crash. If it raises, nothing was queued."""
-    names.collection_name(collection)
+    names.collection_name(request.collection)
+    if request.folder is not None:
+        root = _root(service, request.folder)
+        request = replace(request, folder=str(root), source=request.source or names.file_name(str(root)))
     with Holding(service) as holding:
-        intake = Intake(service.settings, holding)
-        items = manifest.applied([item for file in files for item in intake.items(file)])
+        items = _labelled(request, list(_items(service, request, holding)))
         holding.flush()
         with service.database.write() as connection:
-            locked = indexing.locked(connection, catalogue.find_or_create(service, connection, collection).id)
-            job_id = jobs.create(connection, locked.id, items)
-    return job(service, job_id)
+            collection_id = catalogue.find_or_create(service, connection, request.collection).id
+            indexing.locked(connection, collection_id)
+            # Workers may commit in any order, so only the newest version of an image stays in the queue.
+            if request.replace:
+                pending = [item for item in items if item.state == "pending"]
+                queue.supersede(connection, collection_id, {str(i.image_id) for i in pending if i.id_given})
+                if request.source:
+                    queue.supersede_files(
+                        connection, collection_id, request.source, {i.name for i in pending}
+                    )
+            job_id = jobs.create(connection, collection_id, "ingest")
+            jobs.extend(connection, collection_id, job_id, items)
+    return progress.job(service, job_id)
 
 
-def job(service: Service, job_id: str) -> Job:
-    with service.database.read() as connection:
-        if job_id.isalnum() and (found := jobs.find(connection, job_id)):
-            return found
-    raise UnknownJob(
-        f"There is no job {job_id[:80]!r}. A job is kept for 30 days, or until its collection goes."
-    )
+def _root(service: Service, folder: str) -> Path:
+    if names.UNSTORABLE.search(folder) or not Path(folder).is_absolute():
+        raise Invalid("folder is an absolute path on the service's machine.")
+    root = originals.listed(service.settings, Path(folder))
+    if not (os.path.isdir(root) and os.access(root, os.R_OK | os.X_OK)):  # noqa: PTH112
+        raise Invalid(f"The service cannot read the folder {folder[:200]!r}. Is it mounted?")
+    return root
 
 
-def job_items(
-    service: Service, job_id: str, state: ItemState | None, after: int, most: int
-) -> dict[int, Item]:
-    job(service, job_id)
-    with service.database.read() as connection:
-        return jobs.items_after(connection, job_id, state, after, most)
+def _items(service: Service, request: Ingest, holding: Holding) -> Iterator[Item]:
+    intake = Intake(service.settings, holding, request.exclude)
+    for file in request.files:
+        yield from intake.uploaded(file)
+    yield from map(intake.linked, request.urls)
+    if request.folder and request.source:
+        relabelling = request.replace and (request.manifest or request.metadata is not None)
+        with service.database.read() as connection:
+            known = None if relabelling else collections.find(connection, request.collection)
+            indexed = images.stamps(connection, known.id, request.source) if known else {}
+        yield from intake.in_place(Path(request.folder), indexed)
 
 
-@dataclass
-class Intake:
-    """Turns one request's files into items, and keeps count against its limits."""
-
-    settings: Settings
-    holding: Holding
-    files: int = 0
-    size: int = 0
-
-    def items(self, file: File) -> Iterator[Item]:
-        with file.open() as stream:
-            head = stream.read(archives.HEAD_BYTES)
-            if is_picture(head) or not archives.is_archive(head):
-                yield self._item(file, head, stream)
-                return
-            stream.seek(0)
-            try:
-                for member in archives.members(stream, head):
-                    yield self._member(member)
-            except archives.DAMAGE as error:
-                yield self._ended(file, _damaged(error))
-
-    def _member(self, file: File) -> Item:
-        if is_clutter(file.name):
-            return self._ended(file, NOT_A_PICTURE)
-        try:
-            with file.open() as stream:
-                head = stream.read(archives.HEAD_BYTES)
-                if is_picture(head) or PurePosixPath(file.name).suffix.lower() in SUFFIXES:
-                    return self._item(file, head, stream)
-        except BadArchive as problem:
-            return self._ended(file, Outcome.failure(problem))
-        except archives.DAMAGE as error:
-            return self._ended(file, _damaged(error))
-        if file.name.lower().endswith((".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")):
-            nested = BadArchive("An archive inside an archive is not opened. Send it by itself.")
-            return self._ended(file, Outcome.failure(nested))
-        return self._ended(file, NOT_A_PICTURE)
-
-    def _item(self, file: File, head: bytes, rest: IO[bytes]) -> Item:
-        try:
-            self.settings.enforce("max_file_bytes", file.size, "The file's size in bytes")
-        except TooLarge as problem:
-            return self._ended(file, Outcome.failure(problem))
-        data = head + rest.read(file.size)
-        self._count(file)
-        name, sha256 = names.file_name(file.name), self.holding.put(data)
-        return Item(name, image_id=names.default_image_id(name, sha256), sha256=sha256)
-
-    def _ended(self, file: File, outcome: Outcome) -> Item:
-        self._count(file)
-        return replace(Item(names.file_name(file.name)), **vars(outcome))
-
-    def _count(self, file: File) -> None:
-        self.files += 1
-        self.size += file.size
-        self.settings.enforce("max_files", self.files, "The number of files")
-        self.settings.enforce("max_upload_bytes", self.size, "The upload's unpacked size in bytes")
+def _labelled(request: Ingest, items: Sequence[Item]) -> list[Item]:
+    """With their ids and metadata, and a failed item for each line of the manifest that names no file."""
+    lines, strays = matched(request.manifest, {item.name for item in items if item.code != "not_a_picture"})
+    if strays and not lines:
+        raise BadManifest(
+            f"No file is named {strays[0].file[:200]!r}, or as any other entry of the manifest."
+        )
+    missing = MissingFile("The manifest names this file, and the request does not have it.")
+    return [
+        *(_with(request, item, lines.get(item.name)) for item in items),
+        *(Item(names.file_name(line.file)).failed(missing) for line in strays),
+    ]
 
 
-def _damaged(error: Exception) -> Outcome:
-    return Outcome.failure(BadArchive(f"The archive is damaged or cut short: {str(error)[:200]!a}."))
+def _with(request: Ingest, item: Item, line: Line | None) -> Item:
+    item = replace(item, metadata=request.metadata, source=request.source, replace=request.replace)
+    if line and line.metadata:
+        item = replace(item, metadata=names.metadata({**(request.metadata or {}), **line.metadata}))
+    if line and line.id is not None and item.state == "pending":
+        item = replace(item, image_id=names.image_id(line.id), id_given=True)
+    return item

@@ -5,7 +5,7 @@ import json
 import re
 
 from regionseek.errors import Invalid, TooLarge
-from regionseek.storage.images import Metadata
+from regionseek.storage.images import PAGE_ID_STEM, Metadata
 
 DEFAULT_COLLECTION = "default"
 COLLECTION_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
@@ -49,8 +49,12 @@ def image_id(text: str) -> str:
 
 
 def default_image_id(name: str, sha256: str) -> str:
-    """The same file sent twice is one image. Two files that only share a name, or only their bytes, are two."""
+    """The same file sent twice is one image. Files that share only a name, or only their bytes, are two."""
     return hashlib.sha256(f"{sha256}:{name}".encode()).hexdigest()[:24]
+
+
+def page_id(first: str, page: int) -> str:
+    return f"{first[:PAGE_ID_STEM]}~{page + 1}"
 
 
 def file_name(name: str) -> str:

@@ -20,6 +20,7 @@ from regionseek.services.service import Service
 from regionseek.services.upkeep import save_index
 from regionseek.storage import blobs, collections, generations, images, pictures
 from regionseek.storage.collections import Collection
+from regionseek.storage.images import Image
 from regionseek.storage.packing import unpack_regions
 from regionseek.storage.pictures import Content, Description
 from regionseek.values import Regions
@@ -74,9 +75,9 @@ class Refit:
     def _fit(self) -> Generation:
         with self.service.database.read() as connection:
             sample = images.sample(connection, self.start.id, self.profile.sample)
+        for first in range(0, len(sample), BATCH):
+            self._described(sample[first : first + BATCH])
         contents = list(dict.fromkeys(image.content for image in sample))
-        for first in range(0, len(contents), BATCH):
-            self._described(contents[first : first + BATCH])
         generation = Generation.fit(self.profile, lambda extractor: self._regions(contents, extractor))
         with self.service.database.write() as connection:
             self._lock(connection)
@@ -91,9 +92,9 @@ class Refit:
             raise NotFound("No image is left to fit on.")
         return bags
 
-    def _described(self, contents: Sequence[Content]) -> dict[Content, Description]:
+    def _described(self, some: Sequence[Image]) -> dict[Content, Description]:
         """From stored regions, unless the profile has changed. Then pixels are read, once."""
-        batch = Batch(self.service, self.crew, contents)
+        batch = Batch(self.service, self.crew, {image.content: image.location for image in some})
         described = dict(batch.describe(self.profile))
         for content, problem in batch.failed.items():
             log.warning("%s will not be scored in %s. %s", content.sha256, self.start.name, problem)
@@ -109,7 +110,7 @@ class Refit:
             batch = images.after_key(connection, self.start.id, self.last_key, BATCH)
         if not batch:
             return False
-        described = self._described([image.content for image in batch])
+        described = self._described(batch)
         bags = [regions_of(self.profile, description) for description in described.values()]
         encoded = dict(zip(described, indexing.encode(generation, bags), strict=True))
         with self.service.database.write() as connection:

@@ -1,53 +1,53 @@
 """A search: find the query's regions, rank the collection, and cut a page of hits."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from sqlalchemy import Connection
 
 from regionseek.box import Box
+from regionseek.errors import Invalid
 from regionseek.profiles.profile import Profile, extractor_key
-from regionseek.services import catalogue, names, paging
+from regionseek.services import catalogue, names
+from regionseek.services.answering import Answer, Question, answer
 from regionseek.services.gallery import find_image
-from regionseek.services.paging import Order
-from regionseek.services.ranker import Ranked, Strategy, rank
+from regionseek.services.hits import Hit, hits
+from regionseek.services.order import Order
+from regionseek.services.paging import Pager
+from regionseek.services.ranker import Strategy
 from regionseek.services.service import Service
 from regionseek.services.shelf import Loaded
 from regionseek.services.subject import Subject
-from regionseek.storage import images, pictures
+from regionseek.storage import generations, images, pictures
 from regionseek.storage.collections import Collection
-from regionseek.storage.images import Image
+from regionseek.storage.filters import Filter
+from regionseek.storage.packing import unpack_regions, unpack_signatures
 from regionseek.storage.pictures import Content
-from regionseek.values import Frame
+from regionseek.values import Regions
+
+
+class NoText(Invalid):
+    code = "no_text_search"
 
 
 @dataclass(frozen=True)
 class Search:
     collection: str = names.DEFAULT_COLLECTION
     image: bytes | None = None
+    page: int = 0
     image_id: str | None = None
     box: Box | None = None
+    text: str | None = None
     strategy: Strategy = field(default_factory=Strategy)
+    filter: Filter | None = None
+    group_by: str | None = None
+    only_copies: bool = False
+    min_confidence: float | None = None
     limit: int = 20
     offset: int = 0
     explain: bool = False
-
-
-@dataclass(frozen=True)
-class Standing:
-    score: float
-    rank: int
-
-
-@dataclass(frozen=True)
-class Hit:
-    image: Image
-    score: float | None = None
-    box: Box | None = None
-    explain: Mapping[str, Standing] | None = None
 
 
 def search(service: Service, request: Search) -> list[Hit]:
@@ -57,74 +57,103 @@ def search(service: Service, request: Search) -> list[Hit]:
         profile = (
             loaded.snapshot.generation.profile if loaded else Profile.model_validate_json(collection.profile)
         )
-        strategy = request.strategy.checked(profile)
-        subject, twins = _subject(service, connection, collection, profile, request)
-        if not (loaded and collection.images):
+        request = replace(request, strategy=request.strategy.checked(profile))
+        return Run(service, connection, collection, profile, request).hits(
+            loaded if collection.images else None
+        )
+
+
+@dataclass(frozen=True)
+class Run:
+    """One search, within the transaction that sees the collection as it does."""
+
+    service: Service
+    connection: Connection
+    collection: Collection
+    profile: Profile
+    request: Search
+
+    def hits(self, loaded: Loaded | None) -> list[Hit]:
+        request, answers = self.request, list[Answer]()
+        subject, twins = self._subject()
+        readers = self._readers()
+        if loaded is None:
             return []
-        asked = subject.ask(
-            profile, dict.fromkeys(profile.systems[name].extractor for name in strategy.weights)
-        )
-        allowed = _allowed(collection, loaded)
-        ranked = rank(loaded.snapshot, asked, strategy, boxed=bool(subject.frame), allowed=allowed)
-        order = Order.of(ranked.ranking, [twin.key for twin in twins])
+        question = self._question(loaded, subject, readers)
+
+        def order(allowed: np.ndarray) -> Order:
+            # With a text, the picture itself is not what is asked for.
+            asked = replace(question, twins=[] if readers else [key for key in twins if allowed[key]])
+            mask = None if allowed.all() else allowed
+            answers.append(answer(loaded.snapshot, asked, request.strategy, mask, self._load))
+            return Order.of(answers[-1], request.min_confidence)
+
         page = slice(request.offset, request.offset + request.limit)
-        scored = paging.scored(connection, collection.id, order.keys, order.scores, page)
-        unscored = paging.unscored(connection, collection.id, order.keys, page)
-    rows = np.array([row for row, _ in scored], int)
-    frames = _frames(ranked, order.sources[rows], subject.frame, rows < len(twins))
-    standings = _standings(ranked) if request.explain else None
-    hits = [
-        Hit(
-            image,
-            float(order.scores[row]),
-            _box(frame, image),
-            None if standings is None else standings[image.key],
+        thresholded = request.only_copies or bool(request.min_confidence)
+        pager = Pager(
+            self.connection, self.collection.id, page, request.filter, request.group_by, thresholded
         )
-        for (row, image), frame in zip(scored, frames, strict=True)
-    ]
-    return hits + [Hit(image, explain={} if request.explain else None) for image in unscored]
+        return hits(*pager.cut(order, self._allowed(loaded)), answers[0], request.explain)
 
+    def _subject(self) -> tuple[Subject | None, list[int]]:
+        """The query's picture, checked, and the keys of the images with the very same bytes."""
+        request = self.request
+        if request.image is not None:
+            content = Content(hashlib.sha256(request.image).hexdigest(), request.page)
+        elif request.image_id is not None:
+            content = find_image(self.connection, self.collection, request.image_id).content
+        else:
+            return None, []
+        twins = images.showing(self.connection, self.collection.id, content)
+        keys = [extractor_key(extractor) for extractor in self.profile.extractors.values()]
+        stored = pictures.packed_regions(self.connection, [content], keys)[content] if twins else {}
+        image = max(twins, key=lambda twin: twin.id == request.image_id, default=None)
+        subject = Subject(self.service, request.image, image, request.box, request.page, stored)
+        (request.box or Box(0, 0, 1, 1)).frame(*subject.size)
+        return subject, [twin.key for twin in twins]
 
-def _subject(
-    service: Service, connection: Connection, collection: Collection, profile: Profile, request: Search
-) -> tuple[Subject, list[Image]]:
-    """The query's picture, and the images with the very same bytes."""
-    if request.image is None:
-        content = find_image(connection, collection, str(request.image_id)).content
-    else:
-        content = Content(hashlib.sha256(request.image).hexdigest())
-    twins = images.showing(connection, collection.id, content)
-    keys = [extractor_key(extractor) for extractor in profile.extractors.values()]
-    stored = pictures.packed_regions(connection, [content], keys)[content] if twins else {}
-    return Subject(service, request.image, next(iter(twins), None), stored, request.box), twins
+    def _extractors(self) -> list[str]:
+        return list(
+            dict.fromkeys(self.profile.systems[name].extractor for name in self.request.strategy.weights)
+        )
 
+    def _readers(self) -> list[str]:
+        if self.request.text is None:
+            return []
+        if readers := [name for name in self._extractors() if self.profile.extractors[name].reads]:
+            return readers
+        raise NoText(
+            f"None of the systems asked, of the profile {self.profile.name!r}, can search by text. "
+            "The profile 'standard' can: move to it with `regionseek reindex --profile standard`."
+        )
 
-def _allowed(collection: Collection, loaded: Loaded) -> np.ndarray | None:
-    """Another search may have taken the snapshot past this transaction, which cannot see the newest images."""
-    return (
-        np.arange(loaded.change + 1) <= collection.last_change
-        if loaded.change > collection.last_change
-        else None
-    )
+    def _question(self, loaded: Loaded, subject: Subject | None, readers: Sequence[str]) -> Question:
+        read = {}
+        for name in readers:
+            self.service.models.fetch(self.profile.extractors[name].needs)
+            if regions := self.profile.extractors[name].read(str(self.request.text), self.service.models):
+                read[name] = regions
+        question = Question(read=read, only_copies=self.request.only_copies)
+        if subject is None:
+            return question
+        indexed = subject.image if subject.box is None else None
+        packed = indexed and generations.signatures_of(self.connection, loaded.generation_id, indexed.key)
+        names = self._extractors()
+        if packed:
+            # Signatures serve the ranking, so only verification still needs regions.
+            verifier = self.profile.verification and self.profile.systems[self.profile.verification.system]
+            names = [name for name in names if verifier and name == verifier.extractor]
+        encoded = unpack_signatures(packed) if packed else None
+        return replace(question, asked=subject.ask(self.profile, names), frame=subject.frame, encoded=encoded)
 
+    def _allowed(self, loaded: Loaded) -> np.ndarray:
+        """Another search may have taken the snapshot past the images that this transaction can see."""
+        allowed, only = np.zeros(loaded.change + 1, bool), self.request.filter
+        passing = self.service.shelf.mask(self.connection, self.collection, only) if only else True
+        allowed[: self.collection.last_change + 1] = passing
+        return allowed
 
-def _frames(ranked: Ranked, sources: np.ndarray, frame: Frame | None, is_twin: np.ndarray) -> np.ndarray:
-    frames = np.full((len(sources), 4), np.nan)
-    if frame:
-        frames[is_twin] = frame
-        frames[~is_twin] = ranked.locate(sources[~is_twin])
-    return frames
-
-
-def _box(frame: np.ndarray, image: Image) -> Box | None:
-    return None if np.isnan(frame[0]) else Box.of(tuple(frame.tolist()), image.width, image.height)
-
-
-def _standings(ranked: Ranked) -> dict[int, dict[str, Standing]]:
-    standings: dict[int, dict[str, Standing]] = defaultdict(dict)
-    for system, ranking in ranked.by_system.items():
-        for place, (key, score) in enumerate(
-            zip(ranking.keys.tolist(), ranking.scores.tolist(), strict=True), 1
-        ):
-            standings[key][system] = Standing(score, place)
-    return standings
+    def _load(self, extractor: str, keys: Sequence[int]) -> dict[int, Regions]:
+        key = extractor_key(self.profile.extractors[extractor])
+        packed = pictures.packed_regions_by_key(self.connection, self.collection.id, key, keys)
+        return {key: unpack_regions(data) for key, data in packed.items()}

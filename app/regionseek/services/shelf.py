@@ -1,28 +1,26 @@
 """The collections that a process has in memory, and how they catch up with the database."""
 
 import logging
-import threading
-from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from dataclasses import dataclass
 
 import numpy as np
 from sqlalchemy import Connection
 
 from regionseek.profiles.profile import Profile
 from regionseek.services.generation import Generation
+from regionseek.services.slots import Slots
 from regionseek.services.snapshot import Snapshot
 from regionseek.storage import generations, images
 from regionseek.storage.collections import Collection
+from regionseek.storage.filters import Filter
 from regionseek.storage.packing import pack, unpack, unpack_signatures
 from regionseek.storage.store import Store
 
 KEPT_COLLECTIONS = 128
 KEPT_GENERATIONS = 16
+KEPT_MASKS = 64
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -33,34 +31,6 @@ class Loaded:
     snapshot: Snapshot
 
 
-@dataclass
-class Slot(Generic[T]):
-    value: T | None = None
-    lock: threading.Lock = field(default_factory=threading.Lock)
-
-
-class Slots(Generic[T]):
-    """The most recently used few, each with a lock of its own, so that loading one delays no other."""
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._slots: OrderedDict[int, Slot[T]] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def update(self, key: int, refresh: Callable[[T | None], T]) -> T:
-        with self._lock:
-            slot = self._slots[key] = self._slots.pop(key, None) or Slot()
-            if len(self._slots) > self._size:
-                self._slots.popitem(last=False)
-        with slot.lock:
-            slot.value = refresh(slot.value)
-            return slot.value
-
-    def drop(self, key: int) -> None:
-        with self._lock:
-            self._slots.pop(key, None)
-
-
 class Shelf:
     """Its methods take a `Database.read` connection, and a collection as that transaction sees it."""
 
@@ -68,6 +38,7 @@ class Shelf:
         self._store = store
         self._collections = Slots[Loaded](KEPT_COLLECTIONS)
         self._generations = Slots[Generation](KEPT_GENERATIONS)
+        self._masks = Slots[np.ndarray](KEPT_MASKS)
 
     def current(self, connection: Connection, collection: Collection) -> Loaded | None:
         """As new as `collection`, or newer. None if nothing was ever indexed."""
@@ -84,8 +55,18 @@ class Shelf:
 
         return self._collections.update(collection.id, caught_up)
 
+    def mask(self, connection: Connection, collection: Collection, only: Filter) -> np.ndarray:
+        """By key, up to the collection's last change: whether the image passes the filter."""
+
+        def built() -> np.ndarray:
+            mask = np.zeros(collection.last_change + 1, bool)
+            mask[images.keys(connection, collection.id, only)] = True
+            return mask
+
+        return self._masks.get((collection.id, collection.last_change, str(only)), built)
+
     def generation(self, connection: Connection, generation_id: int) -> Generation:
-        return self._generations.update(generation_id, lambda kept: kept or _read(connection, generation_id))
+        return self._generations.get(generation_id, lambda: _read(connection, generation_id))
 
     def load(self, connection: Connection, collection: Collection, generation_id: int, change: int) -> Loaded:
         """From the saved index and the changes since, or else from the signatures alone."""

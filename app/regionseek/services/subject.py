@@ -1,75 +1,95 @@
-"""The picture that a search asks with, read no further than its extractors need."""
+"""The picture that a request is about, read no further than is needed."""
 
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import Future
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from regionseek.box import Box
 from regionseek.profiles.profile import Profile, extractor_key
-from regionseek.services.describing import original
+from regionseek.services.originals import MissingOriginal, original
 from regionseek.services.service import Service
+from regionseek.storage import pictures
 from regionseek.storage.images import Image
 from regionseek.storage.packing import unpack_regions
-from regionseek.values import Picture, Regions
+from regionseek.values import Frame, Picture, Regions
 from regionseek.vision.extractor import WORKING_SIDE, Extractor, Query
 
 T = TypeVar("T")
 
 
+@dataclass
 class Subject:
-    """An upload (`data`), an indexed image (`image`, with its `stored` regions), or an upload that is both."""
+    """An upload (`data`), an indexed image (`image`, with its `stored` regions), or both."""
 
-    def __init__(
-        self,
-        service: Service,
-        data: bytes | None,
-        image: Image | None,
-        stored: Mapping[str, bytes],
-        box: Box | None,
-    ) -> None:
-        self._service, self._data, self._image, self._stored, self._box = service, data, image, stored, box
-        self._results: dict[Hashable, Future] = {}
-        self._lock = threading.Lock()
-        sized = image or self._picture(WORKING_SIDE, box)
-        self.frame = box.frame(sized.width, sized.height) if box else None
+    service: Service
+    data: bytes | None = None
+    image: Image | None = None
+    box: Box | None = None
+    page: int = 0
+    stored: Mapping[str, bytes] = field(default_factory=dict)
+    _results: dict[Hashable, Future] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """An upload is decoded for this, so a bad one is refused here."""
+        sized = self.image or self.picture(WORKING_SIDE, self.box)
+        return sized.width, sized.height
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.box.frame(*self.size) if self.box else None
 
     def ask(self, profile: Profile, names: Iterable[str]) -> dict[str, Regions]:
         """The query's regions by extractor. Extractors that must look at pixels do so side by side."""
         extractors = {name: profile.extractors[name] for name in names}
-        if self._image and not self._box:
+        if self.image and not self.box:
             return {name: self.whole(extractor) for name, extractor in extractors.items()}
-        self._service.models.fetch({name for extractor in extractors.values() for name in extractor.needs})
+        self.service.models.fetch({name for extractor in extractors.values() for name in extractor.needs})
         first, *others = extractors.values()
-        pending = self._service.threads.map(self._ask, others)
-        return dict(zip(extractors, [self._ask(first), *pending], strict=True))
+        pending = self.service.threads.map(self.part, others)
+        return dict(zip(extractors, [self.part(first), *pending], strict=True))
 
     def whole(self, extractor: Extractor) -> Regions:
-        def regions() -> Regions:
-            if packed := self._stored.get(extractor_key(extractor)):
-                return unpack_regions(packed)
-            return extractor.extract(self._picture(extractor.side, None), self._service.models)
+        if packed := self.stored.get(extractor_key(extractor)):
+            return unpack_regions(packed)
+        return extractor.extract(self.picture(extractor.side, None), self.service.models)
 
-        return self._once(extractor_key(extractor), regions)
+    def part(self, extractor: Extractor) -> Regions:
+        def crop(frame: Frame) -> Picture:
+            return self.picture(
+                extractor.side, self.box if frame == self.frame else Box.of(frame, *self.size)
+            )
 
-    def _ask(self, extractor: Extractor) -> Regions:
-        query = Query(
-            self.frame, partial(self.whole, extractor), partial(self._picture, extractor.side, self._box)
-        )
-        return self._once(
-            ("ask", extractor_key(extractor)), partial(extractor.ask, query, self._service.models)
-        )
+        return extractor.ask(Query(self.frame, partial(self.whole, extractor), crop), self.service.models)
 
-    def _picture(self, side: int, box: Box | None) -> Picture:
-        page = self._image.page if self._image else 0
-        return self._once((side, box), lambda: self._service.decode(self._bytes(), side, box=box, page=page))
+    def picture(self, side: int, box: Box | None) -> Picture:
+        return self._once((side, box), partial(self._decoded, side, box))
 
-    def _bytes(self) -> bytes:
-        if self._data is None:
-            assert self._image
-            self._data = original(self._service, self._image.sha256)
-        return self._data
+    def _decoded(self, side: int, box: Box | None) -> Picture:
+        if self.data is not None or self.image is None:
+            return self.service.decode(self.data, side, box=box, page=self.page)
+        try:
+            data = self._once(
+                "original", partial(original, self.service, self.image.sha256, self.image.location)
+            )
+        except MissingOriginal:
+            return self._from_thumbnail(self.image, side, box)
+        return self.service.decode(data, side, box=box, page=self.image.page)
+
+    def _from_thumbnail(self, image: Image, side: int, box: Box | None) -> Picture:
+        """A file in place may change or vanish, and searches must still answer."""
+        with self.service.database.read() as connection:
+            if not (described := pictures.descriptions(connection, [image.content]).get(image.content)):
+                raise MissingOriginal("The image has just been deleted.")
+        small = self.service.decode(described.thumbnail, side)
+        if box:
+            part = Box.of(box.frame(*self.size), small.width, small.height)
+            small = self.service.decode(described.thumbnail, side, box=part)
+        return replace(small, width=image.width, height=image.height)
 
     def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """The first thread to want a result computes it, and the others wait for it."""

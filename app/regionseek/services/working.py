@@ -1,65 +1,89 @@
-"""One turn at the queue: lease a batch of items, describe it, and commit under the lease."""
+"""One turn at the queue: lease a batch of items, work on it, and commit under the lease."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 from regionseek.errors import NotFound, Problem, Unavailable
-from regionseek.services import indexing
+from regionseek.services import duplicates, fetching, indexing, originals
 from regionseek.services.batches import Batch, Crew
-from regionseek.services.indexing import Entry, Writer
+from regionseek.services.holding import Holding
 from regionseek.services.leases import renewing
+from regionseek.services.originals import Original
+from regionseek.services.placing import Plan
 from regionseek.services.service import Service
-from regionseek.storage import images, queue
+from regionseek.settings import Settings
+from regionseek.storage import jobs, queue
+from regionseek.storage.items import Item
 from regionseek.storage.pictures import Content
-from regionseek.storage.queue import INDEXED, Outcome, Task
+from regionseek.storage.queue import Lease
 
 ITEMS_A_DESCRIBER = 8
+READS_AT_ONCE = 4
 RETRY_SECONDS = 15
 
-DUPLICATE = Outcome("skipped", "already_indexed", "The collection has this file under this name already.")
 
-
-def work_on_queue(service: Service, crew: Crew) -> bool:
-    """False if there was nothing to do."""
+def work_on_queue(service: Service, crew: Crew, newest: bool = False) -> bool:
+    """Works on the oldest job, or on the newest. False if there was nothing to do."""
     with service.database.read() as connection:
-        collection_id = queue.next_collection(connection)
-    if collection_id is None:
-        return False
-    token, most = secrets.token_hex(16), ITEMS_A_DESCRIBER * service.settings.describers
+        if not (job_id := queue.next_job(connection, newest)):
+            return False
+    most = ITEMS_A_DESCRIBER * service.settings.describers
     with service.database.write() as connection:
-        tasks = queue.lease(connection, collection_id, token, service.settings.lease_seconds, most)
-    keys = [task.key for task in tasks]
+        lease = queue.lease(connection, job_id, secrets.token_hex(16), service.settings.lease_seconds, most)
+    if not lease:
+        return True
+    work = partial(_index, crew=crew) if lease.kind == "ingest" else duplicates.examine
     try:
-        with renewing(service, lambda connection, seconds: queue.renew(connection, keys, token, seconds)):
-            _index(service, crew, collection_id, tasks, token)
+        # A deleted collection takes its items with it.
+        with suppress(NotFound), renewing(service, lambda connection, s: queue.renew(connection, lease, s)):
+            work(service, lease)
     except Unavailable as problem:
         with service.database.write() as connection:
-            queue.postpone(connection, collection_id, keys, token, RETRY_SECONDS, str(problem))
+            queue.postpone(connection, lease, RETRY_SECONDS, str(problem))
         raise
-    return bool(tasks)
+    return True
 
 
-def _index(service: Service, crew: Crew, collection_id: int, tasks: Sequence[Task], token: str) -> None:
-    batch = Batch(service, crew, [Content(task.sha256) for task in tasks])
-    # A deleted collection takes its items with it.
-    with suppress(NotFound), indexing.writing(service, collection_id, batch.describe) as writer:
-        held = queue.still_held(writer.connection, [task.key for task in tasks], token)
-        _commit(writer, [task for task in tasks if task.key in held], batch.failed)
+def _index(service: Service, lease: Lease, crew: Crew) -> None:
+    with Holding(service) as holding:
+        read = _read(service.settings, lease, holding)
+        sound = [each for each in read.values() if isinstance(each, Original)]
+        batch = Batch(service, crew, {each.content: each.location for each in sound})
+        with indexing.writing(service, lease.collection_id, batch.describe) as writer:
+            plan, ended = Plan(writer), {}
+            for key in sorted(queue.still_held(writer.connection, lease)):
+                found = read[key]
+                found = batch.failed.get(found.content, found) if isinstance(found, Original) else found
+                item = lease.items[key]
+                ended[key] = plan.place(item, found) if isinstance(found, Original) else item.failed(found)
+            writer.add(list(plan.entries.values()), list(plan.removed.values()))
+            jobs.extend(writer.connection, lease.collection_id, lease.job_id, plan.later_pages)
+            queue.settle(writer.connection, lease.job_id, ended)
 
 
-def _commit(writer: Writer, tasks: Sequence[Task], failed: Mapping[Content, Problem]) -> None:
-    taken = set(images.by_ids(writer.connection, writer.collection.id, {task.image_id for task in tasks}))
-    entries, outcomes = [], {}
-    for task in tasks:
-        content = Content(task.sha256)
-        if content in failed:
-            outcomes[task.key] = Outcome.failure(failed[content])
-        elif task.image_id in taken:
-            outcomes[task.key] = DUPLICATE
-        else:
-            outcomes[task.key] = INDEXED
-            taken.add(task.image_id)
-            entries.append(Entry(task.image_id, task.name, content, task.metadata))
-    writer.add(entries)
-    queue.settle(writer.connection, outcomes)
+def _read(settings: Settings, lease: Lease, holding: Holding) -> dict[int, Original | Problem]:
+    """Downloads the items that are URLs, and hashes those that are files in place."""
+    lock = threading.Lock()
+
+    def read(item: Item) -> Original | Problem:
+        if item.sha256:
+            return Original(Content(item.sha256, item.page), item.location, item.stamp)
+        location, stamp = str(item.location), None
+        try:
+            if location.startswith("file:"):
+                data, stamp = originals.read_in_place(settings, location)
+            else:
+                data = fetching.download(settings, location)
+        except Problem as problem:
+            return problem
+        with lock:
+            return Original(Content(holding.put(data, copy=not stamp)), location if stamp else None, stamp)
+
+    with ThreadPoolExecutor(READS_AT_ONCE) as threads:
+        spread = map if all(item.sha256 for item in lease.items.values()) else threads.map
+        found = dict(zip(lease.items, spread(read, lease.items.values()), strict=True))
+    holding.flush()
+    return found

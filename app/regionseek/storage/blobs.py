@@ -49,7 +49,7 @@ def any_suspect(connection: Connection) -> bool:
 
 
 def forget_unused(connection: Connection, most: int) -> list[str]:
-    """Clears some suspects. Those returned are unused: unlink them before committing, while they are locked."""
+    """Clears some suspects, and returns the unused. Unlink those now, while their rows are locked."""
     due = select(blobs.c.sha256).where(blobs.c.sweep_at <= now()).limit(most)
     suspects = blobs.c.sha256.in_(connection.scalars(due.with_for_update(skip_locked=True)).all())
     used = exists().where(images.c.sha256 == blobs.c.sha256) | exists().where(

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, and_, bindparam, delete, exists, or_, select,
 from regionseek.storage import blobs
 from regionseek.storage.database import upsert
 from regionseek.storage.generations import is_building
-from regionseek.storage.queue import IS_PENDING
+from regionseek.storage.items import IS_PENDING
 from regionseek.storage.tables import collections, generations, images, items
 
 # Refitting after a fixed share of change keeps the total cost linear in the number of changes.
@@ -22,7 +22,7 @@ DRIFT_MISFIT = 1.2
 
 _c = collections.c
 _changed = _c.added + _c.removed
-_busy = exists().where(items.c.collection_id == _c.id, IS_PENDING)
+_busy = exists().where(items.c.collection_id == _c.id, IS_PENDING, items.c.kind == "ingest")
 _drifted = and_(
     _c.added >= DRIFT_IMAGES,
     _c.added >= DRIFT_SHARE * _c.fitted_images,

@@ -2,7 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Exists, Row, delete, exists, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Exists,
+    Row,
+    bindparam,
+    delete,
+    exists,
+    insert,
+    select,
+    update,
+)
 
 from regionseek.errors import NotFound
 from regionseek.storage.database import now
@@ -77,6 +88,15 @@ def add_signatures(connection: Connection, generation_id: int, packed: Mapping[i
         connection.execute(insert(signatures), rows)
 
 
+_SIGNATURE = select(signatures.c.data).where(
+    signatures.c.generation_id == bindparam("generation_id"), signatures.c.key == bindparam("key")
+)
+
+
+def signatures_of(connection: Connection, generation_id: int, key: int) -> bytes | None:
+    return connection.scalar(_SIGNATURE, {"generation_id": generation_id, "key": key})
+
+
 def signatures_after(connection: Connection, generation_id: int, key: int) -> Iterator[Sequence[Row]]:
     """Batches of (key, data), in order of key."""
     rows = select(signatures.c.key, signatures.c.data).where(signatures.c.generation_id == generation_id)
@@ -93,7 +113,7 @@ def next_unwanted(connection: Connection) -> Row | None:
 
 
 def wear_down(connection: Connection, generation_id: int, most: int) -> bool:
-    """Deletes some of an unwanted generation's signatures, so that no lock is held long. True if none is left."""
+    """Deletes an unwanted generation's signatures, a few at a time. True once none is left."""
     connection.execute(
         update(generations).where(_g.id == generation_id, _g.leased_until < now()).values(collection_id=None)
     )

@@ -1,15 +1,20 @@
 """The images of a collection. Writers must hold the collection's lock."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
 
+from regionseek.storage import facts
+from regionseek.storage.filters import Filter
 from regionseek.storage.pictures import Content
 from regionseek.storage.tables import generations, images, removals, signatures
 
 Metadata = dict[str, Any]
+
+PAGE_ID_STEM = 190
+"""A later page's id is this much of the first page's, a tilde, and its number."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,9 @@ class Image:
     height: int
     media_type: str
     metadata: Metadata
+    source: str | None
+    location: str | None
+    stamp: str | None
 
     @property
     def content(self) -> Content:
@@ -54,9 +62,35 @@ def showing(connection: Connection, collection_id: int, content: Content) -> lis
     return _fetch(connection, _BY_CONTENT, collection_id, sha256=content.sha256, page=content.page)
 
 
-def after_id(connection: Connection, collection_id: int, after: str, most: int) -> list[Image]:
-    statement = _ALL.where(images.c.id > after).order_by(images.c.id).limit(most)
+def namesakes(connection: Connection, collection_id: int, source: str, name: str) -> list[Image]:
+    statement = _ALL.where(images.c.source == source, images.c.name == name).order_by(images.c.key)
     return _fetch(connection, statement, collection_id)
+
+
+def pages_with(connection: Connection, image: Image) -> list[Image]:
+    """The images that came from the same file, itself included."""
+    same = [images.c[name] == getattr(image, name) for name in ("sha256", "name", "source")]
+    family = images.c.id.startswith(image.id[:PAGE_ID_STEM] + "~", autoescape=True) | (
+        images.c.id == image.id
+    )
+    return _fetch(connection, _ALL.where(*same, family), image.collection_id)
+
+
+def stamps(connection: Connection, collection_id: int, source: str) -> dict[tuple[str, str], tuple[str, str]]:
+    """(name, id) by (location, stamp), for a source's files that are indexed in place."""
+    rows = select(*images.c["location", "stamp", "name", "id"]).where(images.c.collection_id == collection_id)
+    rows = rows.where(images.c.source == source, images.c.page == 0, images.c.location.is_not(None))
+    return {
+        (location, stamp): (name, image_id) for location, stamp, name, image_id in connection.execute(rows)
+    }
+
+
+def after_id(
+    connection: Connection, collection_id: int, after: str, most: int, only: Filter | None, source: str | None
+) -> list[Image]:
+    statement = _filtered(_ALL, collection_id, only).where(images.c.id > after)
+    statement = statement if source is None else statement.where(images.c.source == source)
+    return _fetch(connection, statement.order_by(images.c.id).limit(most), collection_id)
 
 
 def after_key(connection: Connection, collection_id: int, after: int, most: int) -> list[Image]:
@@ -64,9 +98,22 @@ def after_key(connection: Connection, collection_id: int, after: int, most: int)
     return _fetch(connection, statement, collection_id)
 
 
-def keys_by_id(connection: Connection, collection_id: int, most: int) -> Iterator[int]:
-    keys = select(images.c.key).where(images.c.collection_id == collection_id)
-    return iter(connection.scalars(keys.order_by(images.c.id).limit(most)).all())
+def keys(connection: Connection, collection_id: int, only: Filter | None) -> Sequence[int]:
+    return connection.scalars(_keys(collection_id, only)).all()
+
+
+def keys_by_id(
+    connection: Connection, collection_id: int, only: Filter | None, most: int | None
+) -> Sequence[int]:
+    return connection.scalars(_keys(collection_id, only).order_by(images.c.id).limit(most)).all()
+
+
+def _keys(collection_id: int, only: Filter | None) -> Select:
+    return _filtered(select(images.c.key).where(images.c.collection_id == collection_id), collection_id, only)
+
+
+def _filtered(statement: Select, collection_id: int, only: Filter | None) -> Select:
+    return statement.where(only.condition(collection_id)) if only else statement
 
 
 def sample(connection: Connection, collection_id: int, most: int) -> list[Image]:
@@ -77,6 +124,7 @@ def sample(connection: Connection, collection_id: int, most: int) -> list[Image]
 
 def add(connection: Connection, added: Sequence[Image]) -> None:
     connection.execute(insert(images), [vars(image) for image in added])
+    facts.add(connection, added[0].collection_id, {image.key: image.metadata for image in added})
 
 
 def remove(connection: Connection, collection_id: int, keys: Sequence[int], first_change: int) -> None:
@@ -104,3 +152,5 @@ def forget_removals(connection: Connection, collection_id: int, until: int) -> N
 def set_metadata(connection: Connection, image: Image, metadata: Metadata) -> None:
     row = (images.c.collection_id == image.collection_id) & (images.c.key == image.key)
     connection.execute(update(images).where(row).values(metadata=metadata))
+    facts.forget(connection, image.collection_id, image.key)
+    facts.add(connection, image.collection_id, {image.key: metadata})

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from regionseek.storage.database import upsert
-from regionseek.storage.tables import pictures, regions
+from regionseek.storage.tables import images, pictures, regions
 
 
 class Content(NamedTuple):
@@ -20,6 +20,7 @@ class Description:
     width: int
     height: int
     media_type: str
+    pages: int
     thumbnail: bytes
     regions: Mapping[str, bytes] = field(default_factory=dict)
     """Packed, by extractor key."""
@@ -30,6 +31,23 @@ _REGIONS = select(regions).where(
     regions.c.page.in_(bindparam("pages", expanding=True)),
     regions.c.extractor.in_(bindparam("extractors", expanding=True)),
 )
+
+
+_BY_KEYS = (
+    select(images.c.key, regions.c.data)
+    .join_from(images, regions, (regions.c.sha256 == images.c.sha256) & (regions.c.page == images.c.page))
+    .where(
+        images.c.collection_id == bindparam("collection_id"), regions.c.extractor == bindparam("extractor")
+    )
+    .where(images.c.key.in_(bindparam("keys", expanding=True)))
+)
+
+
+def packed_regions_by_key(
+    connection: Connection, collection_id: int, extractor: str, keys: Collection[int]
+) -> dict[int, bytes]:
+    wanted = {"collection_id": collection_id, "extractor": extractor, "keys": list(keys)}
+    return {key: data for key, data in connection.execute(_BY_KEYS, wanted)}
 
 
 def packed_regions(
@@ -55,7 +73,7 @@ def descriptions(
         )
     )
     return {
-        content: Description(row.width, row.height, row.media_type, row.thumbnail, packed[content])
+        content: Description(row.width, row.height, row.media_type, row.pages, row.thumbnail, packed[content])
         for row in rows
         if (content := Content(row.sha256, row.page)) in packed
     }

@@ -3,117 +3,117 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Literal, Self
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, literal_column, select, update
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, select, update
 
-from regionseek.errors import Problem
 from regionseek.storage import blobs
 from regionseek.storage.database import now
-from regionseek.storage.images import Metadata
+from regionseek.storage.items import COLUMNS, IS_PENDING, RETRIABLE, Item, JobKind
 from regionseek.storage.tables import items, jobs
 
-# A literal, because neither database uses a partial index for a bound value.
-IS_PENDING = items.c.state == literal_column("'pending'")
-
-ItemState = Literal["pending", "indexed", "failed", "skipped"]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    state: ItemState
-    code: str | None = None
-    detail: str | None = None
-
-    @classmethod
-    def failure(cls, problem: Problem) -> Self:
-        return cls("failed", problem.code, str(problem))
-
-
-INDEXED = Outcome("indexed")
-SUPERSEDED = Outcome("skipped", "superseded", "The image was deleted or replaced before its turn came.")
-
-
-@dataclass(frozen=True)
-class Task:
-    """A leased item."""
-
-    key: int
-    collection_id: int
-    name: str
-    image_id: str
-    sha256: str
-    metadata: Metadata
-
+CHUNK = 10_000
 
 _free = IS_PENDING & (items.c.leased_until <= now())
 
 
-def next_collection(connection: Connection) -> int | None:
-    return connection.scalar(select(items.c.collection_id).where(_free).order_by(items.c.key).limit(1))
+@dataclass(frozen=True)
+class Lease:
+    """Some items of one job, by key."""
+
+    collection_id: int
+    job_id: str
+    kind: JobKind
+    token: str
+    items: Mapping[int, Item]
+
+    @property
+    def held(self) -> ColumnElement[bool]:
+        return items.c.key.in_(self.items) & (items.c.token == self.token)
 
 
-def lease(connection: Connection, collection_id: int, token: str, seconds: float, most: int) -> list[Task]:
-    # "+ 0" keeps SQLite on the index that is in order of key, so that it need not sort the whole queue.
-    oldest = _unlocked(_free & (items.c.collection_id + 0 == collection_id)).order_by(items.c.key).limit(most)
+def next_job(connection: Connection, newest: bool) -> str | None:
+    order = items.c.key.desc() if newest else items.c.key
+    return connection.scalar(select(items.c.job_id).where(_free).order_by(order).limit(1))
+
+
+def lease(connection: Connection, job_id: str, token: str, seconds: float, most: int) -> Lease | None:
+    oldest = _unlocked(_free & (items.c.job_id == job_id)).order_by(items.c.key).limit(most)
     statement = update(items).where(items.c.key.in_(connection.scalars(oldest).all()))
     statement = statement.values(token=token, leased_until=now() + seconds)
-    rows = connection.execute(statement.returning(*(items.c[name] for name in Task.__annotations__)))
-    return sorted((Task(*row) for row in rows), key=lambda task: task.key)
+    rows = sorted(connection.execute(statement.returning(items.c.key, items.c.collection_id, *COLUMNS)))
+    leased = {key: Item(*row) for key, _, *row in rows}
+    return Lease(rows[0].collection_id, job_id, rows[0].kind, token, leased) if rows else None
 
 
-def renew(connection: Connection, keys: Collection[int], token: str, seconds: float) -> None:
-    held = _unlocked(_held(keys, token))
-    connection.execute(update(items).where(items.c.key.in_(held)).values(leased_until=now() + seconds))
+def renew(connection: Connection, lease: Lease, seconds: float) -> None:
+    held = items.c.key.in_(_unlocked(lease.held))
+    connection.execute(update(items).where(held).values(leased_until=now() + seconds))
 
 
-def still_held(connection: Connection, keys: Collection[int], token: str) -> set[int]:
+def still_held(connection: Connection, lease: Lease) -> set[int]:
     """Those that are still this lease's to settle. They stay so until the transaction ends."""
-    return set(connection.scalars(select(items.c.key).where(_held(keys, token)).with_for_update()))
+    return set(connection.scalars(select(items.c.key).where(lease.held).with_for_update()))
 
 
-def postpone(
-    connection: Connection, collection_id: int, keys: Collection[int], token: str, seconds: float, why: str
-) -> None:
-    """Gives a batch back, rests its collection's whole queue so that others get a turn, and tells the jobs why."""
-    waiting = _unlocked(_held(keys, token) | (_free & (items.c.collection_id == collection_id)))
-    statement = update(items).where(items.c.key.in_(waiting)).values(token=None, leased_until=now() + seconds)
-    job_ids = set(connection.scalars(statement.returning(items.c.job_id)))
-    connection.execute(update(jobs).where(jobs.c.id.in_(job_ids)).values(obstacle=why))
+def postpone(connection: Connection, lease: Lease, seconds: float, why: str) -> None:
+    """Gives a batch back, rests its whole job so that others get a turn, and says why."""
+    waiting = items.c.key.in_(_unlocked(lease.held | (_free & (items.c.job_id == lease.job_id))))
+    connection.execute(update(items).where(waiting).values(token=None, leased_until=now() + seconds))
+    connection.execute(update(jobs).where(jobs.c.id == lease.job_id).values(obstacle=why))
 
 
-def settle(connection: Connection, outcomes: Mapping[int, Outcome]) -> None:
-    """Ends pending items and counts them in their jobs. The caller holds their collection's lock."""
-    if not outcomes:
+def settle(connection: Connection, job_id: str, ended: Mapping[int, Item]) -> None:
+    """Ends pending items and counts them in their job. The caller holds their collection's lock."""
+    if not ended:
         return
-    rows = connection.execute(
-        select(items.c.key, items.c.job_id, items.c.sha256).where(items.c.key.in_(outcomes))
-    )
-    changes, counts, dropped = [], Counter[tuple[str, str]](), []
-    for key, job_id, sha256 in rows.all():
-        outcome = outcomes[key]
-        changes.append({"item": key, "sha256": None, "token": None, **vars(outcome)})
-        counts[job_id, outcome.state] += 1
-        if outcome.state != "indexed":
-            dropped.append(sha256)
+    changes = [
+        {"item": key, "token": None}
+        | {name: getattr(item, name) for name in ("state", "code", "detail", "image_id")}
+        | {name: getattr(item, name) if item.state in RETRIABLE else None for name in ("sha256", "location")}
+        for key, item in ended.items()
+    ]
     connection.execute(update(items).where(items.c.key == bindparam("item")), changes)
-    for (job_id, state), count in counts.items():
-        progress = {state: jobs.c[state] + count, "obstacle": None}
-        connection.execute(update(jobs).where(jobs.c.id == job_id).values(progress))
-    if dropped:
+    counts = Counter(item.state for item in ended.values())
+    progress = {state: jobs.c[state] + count for state, count in counts.items()}
+    connection.execute(update(jobs).where(jobs.c.id == job_id).values(obstacle=None, **progress))
+    if dropped := [item.sha256 for item in ended.values() if item.sha256 and item.state == "skipped"]:
         blobs.suspect(connection, dropped)
 
 
 def supersede(connection: Connection, collection_id: int, image_ids: Collection[str]) -> int:
-    """Withdraws the pending items of these images, so that no late worker undoes a delete or a replacement."""
-    theirs = IS_PENDING & (items.c.collection_id == collection_id) & items.c.image_id.in_(image_ids)
-    keys = connection.scalars(select(items.c.key).where(theirs)).all()
-    settle(connection, dict.fromkeys(keys, SUPERSEDED))
-    return len(keys)
+    """Withdraws these images' pending items, so that no late worker undoes a delete or a replacement."""
+    return _withdraw(connection, items.c.collection_id == collection_id, "image_id", list(image_ids))
 
 
-def _held(keys: Collection[int], token: str) -> ColumnElement[bool]:
-    return items.c.key.in_(keys) & (items.c.token == token)
+def supersede_files(
+    connection: Connection, collection_id: int, source: str | None, names: Collection[str]
+) -> None:
+    """The same for files that are known by name: those of a source, and those that are not read yet."""
+    known_by_name = items.c.location.is_not(None) if source is None else items.c.source == source
+    _withdraw(connection, (items.c.collection_id == collection_id) & known_by_name, "name", list(names))
+
+
+def forget_bytes(connection: Connection, collection_id: int, hashes: Collection[str]) -> None:
+    """A failed or cancelled item keeps its blob for a retry, but not once that picture is deleted."""
+    kept = (
+        (items.c.collection_id == collection_id) & items.c.sha256.in_(hashes) & items.c.state.in_(RETRIABLE)
+    )
+    connection.execute(update(items).where(kept).values(sha256=None, location=None))
+
+
+def _withdraw(connection: Connection, scope: ColumnElement[bool], column: str, values: list[str]) -> int:
+    by_job: dict[str, dict[int, Item]] = {}
+    pending = select(items.c.job_id, items.c.key, *COLUMNS).where(IS_PENDING, items.c.kind == "ingest", scope)
+    for start in range(0, len(values), CHUNK):
+        for job_id, key, *row in connection.execute(
+            pending.where(items.c[column].in_(values[start : start + CHUNK]))
+        ):
+            by_job.setdefault(job_id, {})[key] = Item(*row).skipped(
+                "superseded", "The image was deleted or replaced before its turn came."
+            )
+    for job_id, ended in by_job.items():
+        settle(connection, job_id, ended)
+    return sum(map(len, by_job.values()))
 
 
 def _unlocked(condition: ColumnElement[bool]) -> Select:

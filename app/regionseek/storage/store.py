@@ -29,7 +29,7 @@ class Store:
             # Writing a sound file again would put an acknowledged original at risk until the fsync.
             if self._get(path.as_posix()) != data:
                 self._objects.put(path.as_posix(), data, use_multipart=False)
-        for path in [*paths, *{folder for path in paths for folder in path.parents}]:
+        for path in [*paths, *{folder for each in paths for folder in each.parents}]:
             descriptor = os.open(self._folder / path, os.O_RDONLY)
             try:
                 os.fsync(descriptor)

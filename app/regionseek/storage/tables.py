@@ -3,6 +3,7 @@
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -21,7 +22,7 @@ from sqlalchemy.dialects.postgresql import JSONB
 Serial = BigInteger().with_variant(Integer(), "sqlite")
 # Byte order, so that both databases sort as Python does.
 Name = Text().with_variant(Text(collation="C"), "postgresql")
-Document = JSON().with_variant(JSONB(), "postgresql")
+Document = JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
 
 schema = MetaData()
 
@@ -70,6 +71,8 @@ pictures = Table(
     Column("width", Integer, nullable=False),
     Column("height", Integer, nullable=False),
     Column("media_type", Text, nullable=False),
+    # How many pages the file has; known on its first page.
+    Column("pages", Integer, nullable=False),
     Column("thumbnail", LargeBinary, nullable=False),
 )
 
@@ -97,8 +100,28 @@ images = Table(
     Column("height", Integer, nullable=False),
     Column("media_type", Text, nullable=False),
     Column("metadata", Document, nullable=False),
+    Column("source", Name),
+    # For a file indexed in place: its URI, and its size and time when it was read.
+    Column("location", Text),
+    Column("stamp", Text),
     Index("images_by_id", "collection_id", "id", unique=True),
     Index("images_by_content", "sha256", "collection_id"),
+    Index("images_by_name", "collection_id", "source", "name"),
+)
+
+facts = Table(
+    "facts",
+    schema,
+    Column("collection_id", BigInteger, primary_key=True),
+    Column("key", BigInteger, primary_key=True),
+    Column("field", Name, primary_key=True),
+    Column("text", Name, primary_key=True),
+    Column("number", Double),
+    ForeignKeyConstraint(
+        ["collection_id", "key"], ["images.collection_id", "images.key"], ondelete="CASCADE"
+    ),
+    Index("facts_by_text", "collection_id", "field", "text", "key"),
+    Index("facts_by_number", "collection_id", "field", "number", "key"),
 )
 
 # Half of the change log. The other half is the signatures, whose keys are the numbers of the additions.
@@ -145,10 +168,12 @@ jobs = Table(
     schema,
     Column("id", Name, primary_key=True),
     _owner("collection_id", "collections.id"),
+    Column("kind", Text, nullable=False),
     _counter("total"),
     _counter("indexed"),
     _counter("failed"),
     _counter("skipped"),
+    _counter("cancelled"),
     Column("obstacle", Text),
     Column("created_at", Double, nullable=False, index=True),
     Index("jobs_by_collection", "collection_id"),
@@ -162,11 +187,18 @@ items = Table(
     Column("key", Serial, primary_key=True),
     _owner("job_id", "jobs.id"),
     Column("collection_id", BigInteger, nullable=False),
-    Column("name", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("name", Name, nullable=False),
     Column("image_id", Name),
-    # Set for as long as the item needs its blob.
+    Column("id_given", Boolean, nullable=False),
+    # Where its bytes are: in a blob, or at a URL or a file's URI. Kept for as long as it may be retried.
     Column("sha256", ForeignKey("blobs.sha256"), index=True),
-    Column("metadata", Document, nullable=False),
+    Column("location", Text),
+    Column("stamp", Text),
+    Column("page", Integer, nullable=False),
+    Column("metadata", Document),
+    Column("source", Name),
+    Column("replace", Boolean, nullable=False),
     Column("state", Text, nullable=False),
     Column("code", Text),
     Column("detail", Text),
@@ -174,6 +206,16 @@ items = Table(
     Column("leased_until", Double, nullable=False, server_default="0"),
     Index("items_by_job", "job_id", "key"),
     Index("pending_items", "key", sqlite_where=_pending, postgresql_where=_pending),
+    Index("pending_by_job", "job_id", "key", sqlite_where=_pending, postgresql_where=_pending),
     Index("pending_by_image", "collection_id", "image_id", sqlite_where=_pending, postgresql_where=_pending),
     sqlite_autoincrement=True,
+)
+
+# What a job of the kind "duplicates" found: pairs of images that are the same picture.
+copies = Table(
+    "copies",
+    schema,
+    _owner("job_id", "jobs.id", primary_key=True),
+    Column("key", BigInteger, primary_key=True),
+    Column("other_key", BigInteger, primary_key=True),
 )

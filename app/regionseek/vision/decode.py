@@ -44,7 +44,8 @@ def decode(
         shown = displayed(_reduced(image, frame, side), image)
         if orientation in UPRIGHT:
             shown = shown.transpose(UPRIGHT[orientation])
-        return Picture(np.asarray(shown), width, height, kind.media_type)
+        pages = 1 if page or box else count_pages(data)
+        return Picture(np.asarray(shown), width, height, kind.media_type, pages)
 
 
 def preview(picture: Picture, side: int) -> bytes:

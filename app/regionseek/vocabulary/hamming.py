@@ -51,7 +51,7 @@ class Hamming(Encoder):
         residuals = kept - fitted["centres"][words]
         bits = np.hstack([residuals @ fitted["kept_axes"], negated @ fitted["negated_axes"]]) > 0
         arrays: Arrays = {"words": words.astype(np.uint16), "codes": np.packbits(bits, axis=1)}
-        misfit = float(np.square(residuals).sum()) / max(len(words), 1)
+        misfit = float(np.square(residuals).sum() / max(np.square(kept).sum(), 1e-9))
         return Signature({**arrays, "size": np.array([self.size])}, misfit)
 
 

@@ -64,15 +64,17 @@ class Loop(threading.Thread):
 
 @contextmanager
 def working(service: Service) -> Iterator[Callable[[], None]]:
-    """Runs the worker. Gives a bell to ring when there is new work, which saves the wait for the next poll."""
+    """Runs the worker. Gives a bell to ring for new work, which saves the wait for the next poll."""
     settings = service.settings
     describers = Sandbox(partial(describer, settings), settings.describers, settings.picture_seconds)
     with closing(describers), ThreadPoolExecutor(settings.describers) as threads:
         describers.start()
         crew = Crew(describers, threads.map)
         refits = Loop([partial(refit_next, service, crew)], POLL_SECONDS)
-        # Two, so that one batch is described while the other is encoded and committed.
-        queues = [Loop([partial(work_on_queue, service, crew)], POLL_SECONDS, refits.wake) for _ in range(2)]
+        # Two, so that one batch is described while the other is encoded and committed. They start from
+        # either end of the queue, so that a small job need not wait for a bulk one.
+        turns = [partial(work_on_queue, service, crew, newest) for newest in (False, True)]
+        queues = [Loop([turn], POLL_SECONDS, refits.wake) for turn in turns]
         chores = [upkeep.sweep_blobs, upkeep.sweep_generations, upkeep.save_next_index]
         loops = [
             *queues,

@@ -1,0 +1,64 @@
+"""Walking a folder of pictures, alike for the command line and for the service."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+# Previews, deleted files and resource forks, as NAS boxes, Windows and macOS leave them.
+SYSTEM_FOLDERS = frozenset(
+    ["@eaDir", "#recycle", "#snapshot", "@Recycle", "@Recently-Snapshot", "__MACOSX", "$RECYCLE.BIN"]
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    """A file, or, unless its kind is `file`, perhaps a folder that was not entered."""
+
+    name: str
+    """Its path below the root, with forward slashes."""
+    path: Path
+    kind: Literal["file", "clutter", "excluded", "unreadable"]
+
+
+def is_clutter(name: str) -> bool:
+    """Whether this path in a folder or an archive is a system's own, or hidden."""
+    parts = PurePosixPath(name).parts
+    return any(part in SYSTEM_FOLDERS or (part.startswith(".") and part != "..") for part in parts)
+
+
+def is_excluded(name: str, globs: Sequence[str]) -> bool:
+    """A glob may match the path below the root, a folder on the way, or the last part of either."""
+    paths = [PurePosixPath(name), *PurePosixPath(name).parents[:-1]] if globs else []
+    patterns = [glob.removeprefix("./").removeprefix("**/").rstrip("/") for glob in globs]
+    return any(
+        fnmatchcase(str(path), pattern) or fnmatchcase(str(path), f"*/{pattern}")
+        for path in paths
+        for pattern in patterns
+    )
+
+
+def walk(root: Path, exclude: Sequence[str] = ()) -> Iterator[Found]:
+    """In order of name. Links are followed, but not back into a folder on the way to them."""
+    return _walk(root, "", exclude, frozenset())
+
+
+def _walk(folder: Path, prefix: str, exclude: Sequence[str], above: frozenset[Path]) -> Iterator[Found]:
+    try:
+        real = folder.resolve()
+        entries = [] if real in above else sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        yield Found(prefix.rstrip("/"), folder, "unreadable")
+        return
+    for entry in entries:
+        name, path = prefix + entry.name, Path(entry.path)
+        if is_excluded(name, exclude):
+            yield Found(name, path, "excluded")
+        elif is_clutter(entry.name):
+            yield Found(name, path, "clutter")
+        elif os.path.isdir(entry):  # noqa: PTH112 (unlike pathlib's, it raises on no file)
+            yield from _walk(path, f"{name}/", exclude, above | {real})
+        else:
+            yield Found(name, path, "file" if os.path.isfile(entry) else "unreadable")  # noqa: PTH113

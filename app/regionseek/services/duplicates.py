@@ -1,0 +1,97 @@
+"""Grouping a collection's copies: a job that searches by each image, and the groups that its pairs make."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from regionseek.errors import Invalid, NotFound
+from regionseek.profiles.profile import extractor_key
+from regionseek.services import catalogue, indexing, progress
+from regionseek.services.ranker import Strategy
+from regionseek.services.search import Search, search
+from regionseek.services.service import Service
+from regionseek.storage import images, jobs, pictures, queue
+from regionseek.storage.images import Image
+from regionseek.storage.jobs import Job
+from regionseek.storage.packing import unpack_regions
+from regionseek.storage.queue import Lease
+from regionseek.vision.geometry.verdict import FEW_KEYPOINTS
+
+# Groups are joined through their members, so no one image has to find all its copies.
+NEIGHBOURS = 32
+
+
+def start(service: Service, collection: str) -> Job:
+    with service.database.write() as connection:
+        locked = catalogue.lock(connection, collection)
+        if not catalogue.answering(service, connection, locked).verification:
+            raise Invalid(
+                "Telling copies takes a profile with verification, such as standard, fast or classic."
+            )
+        job_id = jobs.create(connection, locked.id, "duplicates")
+        jobs.extend_with_every_image(connection, locked.id, job_id, "duplicates")
+        return progress.find(connection, job_id)
+
+
+def examine(service: Service, lease: Lease) -> None:
+    pairs = []
+    for image, request in _searches(service, lease):
+        with suppress(NotFound):
+            copies = (hit.image.key for hit in search(service, request) if hit.copy)
+            pairs += [(image.key, key) for key in copies if key != image.key]
+    with service.database.write() as connection:
+        indexing.locked(connection, lease.collection_id)
+        held = queue.still_held(connection, lease)
+        jobs.add_copies(connection, lease.job_id, pairs if held else [])
+        queue.settle(
+            connection, lease.job_id, {key: replace(lease.items[key], state="indexed") for key in held}
+        )
+
+
+def groups(service: Service, job_id: str) -> tuple[Job, list[list[Image]]]:
+    """Of the images that are still there: the largest group first, and in each the largest image."""
+    with service.database.read() as connection:
+        job = progress.find(connection, job_id)
+        if job.kind != "duplicates":
+            raise Invalid(
+                "This job is an ingest. POST /collections/{name}/duplicates starts one that finds copies."
+            )
+        pairs = jobs.copies_found(connection, job.id)
+        joined = DisjointSet(key for pair in pairs for key in pair)
+        found = images.by_keys(connection, job.collection_id, list(joined))
+    for pair in pairs:
+        joined.merge(*pair)
+    members = ([found[key] for key in group if key in found] for group in joined.subsets())
+    ordered = [
+        sorted(group, key=lambda i: (-i.width * i.height, i.id)) for group in members if len(group) > 1
+    ]
+    return job, sorted(ordered, key=lambda group: (-len(group), group[0].id))
+
+
+def _searches(service: Service, lease: Lease) -> list[tuple[Image, Search]]:
+    """Keypoint postings alone serve most images, and read a small part of the collection."""
+    with service.database.read() as connection:
+        collection = catalogue.find(connection, progress.find(connection, lease.job_id).collection)
+        profile = catalogue.answering(service, connection, collection)
+        if not profile.verification:
+            return []
+        system = profile.verification.system
+        batch = images.by_ids(
+            connection, collection.id, {str(item.image_id) for item in lease.items.values()}
+        )
+        extractor = extractor_key(profile.extractors[profile.systems[system].extractor])
+        packed = pictures.packed_regions_by_key(
+            connection, collection.id, extractor, [i.key for i in batch.values()]
+        )
+    rich = {key for key, data in packed.items() if len(unpack_regions(data)) >= FEW_KEYPOINTS}
+    strategies = {True: Strategy(systems=(system,)), False: Strategy()}
+    return [
+        (
+            image,
+            Search(
+                collection.name, image_id=image.id, strategy=strategies[image.key in rich], limit=NEIGHBOURS
+            ),
+        )
+        for image in batch.values()
+    ]

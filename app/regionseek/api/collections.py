@@ -33,6 +33,7 @@ class Collection(BaseModel):
     profile: str = Field(description="The profile that answers searches.", examples=["classic"])
     images: int = Field(description="How many are searchable.", examples=[1200])
     systems: list[str] = Field(description="What `systems` and `weights` may name.")
+    text: bool = Field(description="Whether it can be searched by text.")
     state: Literal["ready", "ingesting", "refitting"] = Field(description="Searches work in every state.")
     next_profile: str | None = Field(description="The profile that it is moving to, if any.", examples=[None])
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, WithJsonSchema, model_validator
 
 from regionseek.api import bodies, fields
 from regionseek.api.jobs import Reason
@@ -25,6 +25,7 @@ routes = router("search")
 MAX_BATCH = 256
 
 MatchKind = Literal["similar", "copy"]
+Fusion = Annotated[str, WithJsonSchema({"type": "string", "enum": list(FUSIONS)})]
 
 
 class Options(bodies.Body):
@@ -37,7 +38,7 @@ class Options(bodies.Body):
     min_confidence: float | None = Field(None, ge=0, le=1)
     limit: int = Field(20, ge=1, le=MAX_LIMIT)
     offset: int = Field(0, ge=0, le=10**9)
-    fusion: str | None = Field(None, description=f"One of {', '.join(FUSIONS)}.", examples=["combsum"])
+    fusion: Fusion | None = Field(None, description="By default the profile's.", examples=["combsum"])
     systems: fields.NamesField | None = Field(None, description="Ask only these of the collection's systems.")
     weights: fields.WeightsField | None = Field(None, description="By system, in place of the profile's.")
     rerank: bool = Field(True, description="False gives the fused ranking as it is.")

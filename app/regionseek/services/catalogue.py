@@ -25,6 +25,7 @@ class Summary:
     profile: str
     images: int
     systems: list[str]
+    text: bool
     state: Literal["ready", "ingesting", "refitting"]
     next_profile: str | None
 
@@ -117,6 +118,7 @@ def _summary(status: Status) -> Summary:
         profile=profile.name,
         images=status.images,
         systems=list(profile.systems),
+        text=any(extractor.reads for extractor in profile.extractors.values()),
         state="ingesting" if status.ingesting else "refitting" if status.refitting else "ready",
         next_profile=None if wanted == profile else wanted.name,
     )

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from regionseek.values import Regions
-from regionseek.vocabulary.clustering import kmeans, one_pass
+from regionseek.vocabulary.clustering import kmeans
+from regionseek.vocabulary.one_pass import one_pass
 from regionseek.vocabulary.words import Words
 
 

@@ -25,6 +25,12 @@ def precision_recall(hits: np.ndarray, relevant: int) -> np.ndarray:
     return best_from_here[np.searchsorted(np.arange(1, len(precisions) + 1) / relevant, RECALLS)]
 
 
+def overlap(ours: np.ndarray, theirs: np.ndarray) -> float:
+    """Intersection over union of two frames."""
+    shared = (np.minimum(ours[2:], theirs[2:]) - np.maximum(ours[:2], theirs[:2])).clip(0).prod()
+    return float(shared / ((ours[2:] - ours[:2]).prod() + (theirs[2:] - theirs[:2]).prod() - shared))
+
+
 def _precisions(hits: np.ndarray) -> np.ndarray:
     """At each relevant hit."""
     ranks = np.flatnonzero(hits) + 1

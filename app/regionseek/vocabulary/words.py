@@ -1,72 +1,48 @@
 """A bag of words: each region counts for the word nearest to its descriptor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field, PositiveFloat
 
 from regionseek.index.bags import signature
-from regionseek.index.base import Index
-from regionseek.index.postings import Postings
 from regionseek.values import Arrays, Regions, Signature
-from regionseek.vocabulary.clustering import kmeans, one_pass
-from regionseek.vocabulary.encoder import Encoder
+from regionseek.vocabulary.codebook import Codebook, nearest_words, wordless
 
 
 @dataclass(frozen=True)
-class Words(Encoder):
-    index: ClassVar[type[Index]] = Postings
-
-    size: Annotated[int, Field(ge=1, le=32_768)] = 1000
+class Words(Codebook):
     weighting: Literal["area", "count"] = "count"
-    clustering: Literal["kmeans", "one-pass"] = "kmeans"
-    rho: PositiveFloat | None = None
-    """For one pass: the distance that opens a cluster, as a share of the descriptors' length. None: never."""
-    samples_per_word: Annotated[int, Field(ge=2)] = 10
 
-    def fit(self, sample: Sequence[Regions]) -> Arrays:
-        centres = self._sampled(sample)
-        if len(centres) > self.size:
-            centres = self._clustered(centres)
-        return {"centres": np.ascontiguousarray(centres.T), "offsets": np.square(centres).sum(axis=1) / 2}
+    @property
+    def basis(self) -> Self:
+        return replace(self, weighting="count")
 
     def encode(self, fitted: Arrays, bags: Sequence[Regions]) -> list[Signature]:
-        return [self._encoded(fitted, regions) for regions in bags]
+        return self.encode_for([self], fitted, bags)[0]
 
-    def _sampled(self, sample: Sequence[Regions]) -> np.ndarray:
-        """Distinct descriptors in random order: (n, d) float32."""
-        filled = [regions.traits[self.descriptor] for regions in sample if regions]
-        if not filled:
-            return np.empty((0, 0), np.float32)
-        descriptors = np.concatenate(filled)
-        chosen = np.random.default_rng(0).permutation(len(descriptors))[: self.size * self.samples_per_word]
-        distinct = {descriptors[row].tobytes(): row for row in chosen.tolist()}
-        return descriptors[list(distinct.values())].astype(np.float32)
-
-    def _clustered(self, samples: np.ndarray) -> np.ndarray:
-        if self.clustering == "kmeans":
-            return kmeans(samples, self.size)
-        length = float(np.linalg.norm(samples, axis=1).mean())
-        return one_pass(samples, self.size, np.inf if self.rho is None else self.rho * length)
-
-    def _encoded(self, fitted: Arrays, regions: Regions) -> Signature:
-        if not regions or not len(fitted["offsets"]):
-            return signature(np.empty(0), np.empty(0), np.empty((0, 4)), misfit=float(bool(regions)))
-        nearest, misfit = _nearest(fitted, regions.traits[self.descriptor].astype(np.float32))
-        areas = regions.areas.astype(np.float32)
-        order = np.lexsort((-areas, nearest))
-        words, largest = np.unique(nearest[order], return_index=True)
-        totals = np.bincount(nearest, areas.clip(1e-9) if self.weighting == "area" else None)[words]
-        return signature(words, np.sqrt(totals / totals.sum()), regions.frames[order[largest]], misfit)
+    @classmethod
+    def encode_for(
+        cls, kin: Sequence[Self], fitted: Arrays, bags: Sequence[Regions]
+    ) -> list[list[Signature]]:
+        """Finding the words is nearly all the work, and they share it."""
+        rows = [_encoded(kin, fitted, regions) for regions in bags]
+        return [[row[place] for row in rows] for place in range(len(kin))]
 
 
-def _nearest(fitted: Arrays, descriptors: np.ndarray) -> tuple[np.ndarray, float]:
-    """Each descriptor's word, and their squared distance as a share of the descriptors' squared length."""
-    used = descriptors.any(axis=0)  # A picture holds only half of all colours.
-    closeness = descriptors[:, used] @ fitted["centres"][used]
-    closeness -= fitted["offsets"]
-    nearest = closeness.argmax(axis=1)
-    explained = 2 * closeness[np.arange(len(nearest)), nearest].sum()
-    return nearest, max(1 - float(explained / max(np.square(descriptors).sum(), 1e-9)), 0)
+def _encoded(kin: Sequence[Words], fitted: Arrays, regions: Regions) -> list[Signature]:
+    if not regions or not len(fitted["offsets"]):
+        return [wordless(regions)] * len(kin)
+    nearest, misfit = nearest_words(fitted, regions.traits[kin[0].descriptor].astype(np.float32))
+    words, frames = largest_of_each(nearest, regions)
+    areas = regions.areas.astype(np.float32).clip(1e-9)
+    totals = (np.bincount(nearest, areas if each.weighting == "area" else None)[words] for each in kin)
+    return [signature(words, np.sqrt(each / each.sum()), frames, misfit) for each in totals]
+
+
+def largest_of_each(words: np.ndarray, regions: Regions) -> tuple[np.ndarray, np.ndarray]:
+    """From each region's word: the distinct words, rising, and the frame of each one's largest region."""
+    order = np.lexsort((-regions.areas.astype(np.float32), words))
+    distinct, largest = np.unique(words[order], return_index=True)
+    return distinct, regions.frames[order[largest]]

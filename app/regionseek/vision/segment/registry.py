@@ -9,7 +9,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from regionseek.vision.segment.felzenszwalb import felzenszwalb
+from regionseek.vision.segment.turbopixels import turbopixels
 
 SEGMENTERS: dict[str, Callable[[np.ndarray, Sequence[float], int], list[np.ndarray]]] = {
     "felzenszwalb": felzenszwalb,
+    "turbopixels": turbopixels,
 }

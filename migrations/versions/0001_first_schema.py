@@ -35,6 +35,7 @@ def upgrade() -> None:
         sa.Column("added", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("removed", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("added_misfit", sa.Double(), server_default="0", nullable=False),
+        sa.Column("tuned_weights", Document),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("name"),
         sqlite_autoincrement=True,

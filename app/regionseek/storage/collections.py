@@ -46,6 +46,7 @@ class Collection:
     added: int = 0
     removed: int = 0
     added_misfit: float = 0
+    tuned_weights: dict[str, float] | None = None
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,8 @@ collections = Table(
     _counter("added"),
     _counter("removed"),
     Column("added_misfit", Double, nullable=False, server_default="0"),
+    # By system, in place of the profile's, if tuning found better ones.
+    Column("tuned_weights", Document),
     sqlite_autoincrement=True,
 )
 

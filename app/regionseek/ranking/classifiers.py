@@ -8,11 +8,12 @@ scikit-learn is slow to import, and a search never needs it, so each function im
 """
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
-Rows = np.ndarray | csr_array
+Rows: TypeAlias = np.ndarray | csr_array
 Scorer = Callable[[Rows], np.ndarray]
 Classifier = Callable[[Rows, np.ndarray], Scorer]
 

@@ -17,7 +17,7 @@ from regionseek.vision.models.library import Models
 WINDOW = 20
 """The side of the square that SURF describes, as a multiple of the keypoint's scale."""
 MARGIN = 40
-"""mahotas drops a keypoint whose window may cross the border, so it is shown the picture in a mirrored frame."""
+"""mahotas drops a keypoint whose window may cross the border, so the picture gets a mirrored rim."""
 SURF_STEPS, CMI_STEPS = 127, 63
 
 

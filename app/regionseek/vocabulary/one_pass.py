@@ -31,8 +31,8 @@ def one_pass(samples: np.ndarray, size: int, rho: float) -> np.ndarray:
 def seed_rows(samples: np.ndarray, size: int, rng: np.random.Generator) -> list[int]:
     """k-means++ (Arthur and Vassilvitskii, 2007): each seed is drawn by its squared distance to those before.
 
-    A block is drawn by the distances as they stood. Each draw is then kept with the share of its distance that
-    the seeds kept before it have left, which is rejection sampling.
+    A block is drawn by the distances as they stood. Each draw is then kept with the share of its distance
+    that the seeds kept before it have left, which is rejection sampling.
     """
     offsets, halves = _offsets(samples), np.full(len(samples), np.inf)
     rows = fresh = [int(rng.integers(len(samples)))]

@@ -1,7 +1,7 @@
 """Walking a folder of pictures, alike for the command line and for the service."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -11,6 +11,8 @@ from typing import Literal
 SYSTEM_FOLDERS = frozenset(
     ["@eaDir", "#recycle", "#snapshot", "@Recycle", "@Recently-Snapshot", "__MACOSX", "$RECYCLE.BIN"]
 )
+
+MayEnter = Callable[[Path], bool]
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,18 @@ def is_excluded(name: str, globs: Sequence[str]) -> bool:
     )
 
 
-def walk(root: Path, exclude: Sequence[str] = ()) -> Iterator[Found]:
+def walk(root: Path, exclude: Sequence[str] = (), may_enter: MayEnter = lambda _: True) -> Iterator[Found]:
     """In order of name. Links are followed, but not back into a folder on the way to them."""
-    return _walk(root, "", exclude, frozenset())
+    return _walk(root, "", exclude, may_enter, frozenset())
 
 
-def _walk(folder: Path, prefix: str, exclude: Sequence[str], above: frozenset[Path]) -> Iterator[Found]:
+def _walk(
+    folder: Path, prefix: str, exclude: Sequence[str], may_enter: MayEnter, above: frozenset[Path]
+) -> Iterator[Found]:
     try:
         real = folder.resolve()
+        if not may_enter(real):
+            raise PermissionError
         entries = [] if real in above else sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:
         yield Found(prefix.rstrip("/"), folder, "unreadable")
@@ -59,6 +65,6 @@ def _walk(folder: Path, prefix: str, exclude: Sequence[str], above: frozenset[Pa
         elif is_clutter(entry.name):
             yield Found(name, path, "clutter")
         elif os.path.isdir(entry):  # noqa: PTH112 (unlike pathlib's, it raises on no file)
-            yield from _walk(path, f"{name}/", exclude, above | {real})
+            yield from _walk(path, f"{name}/", exclude, may_enter, above | {real})
         else:
             yield Found(name, path, "file" if os.path.isfile(entry) else "unreadable")  # noqa: PTH113

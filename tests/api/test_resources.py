@@ -6,9 +6,9 @@ import json
 from urllib.parse import quote, unquote
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops, ImageStat
 
-from tests.harness import Collection, names, ok, problem
+from tests.harness import Collection, in_process, names, ok, problem
 from tests.pictures import jpeg, jpegs, saved, scene
 
 
@@ -125,3 +125,40 @@ def test_the_probes_and_the_docs_answer(site):
     assert "openapi.json" in site.http.get("/docs").text
     search = ok(site.http.get("/openapi.json"))["paths"]["/search"]["post"]
     assert "combmnz" in json.dumps(search["requestBody"])
+
+
+def test_a_preview_is_a_jpeg_of_the_box_at_the_size_asked(collection):
+    picture = scene(1, (800, 400))
+    ok(collection.put("a", saved(picture, "TIFF")))
+    stored = collection.http.get(
+        f"{collection.url}/images/a/preview", params={"box": "100,0,400,200", "size": 100}
+    )
+    sent = collection.http.post(
+        "/preview", files={"image": saved(picture, "TIFF")}, data={"box": "100,0,400,200", "size": 100}
+    )
+    assert stored.content == sent.content
+    assert (sent.headers["x-image-width"], sent.headers["x-image-height"]) == ("800", "400")
+    shown, expected = Image.open(io.BytesIO(sent.content)), picture.crop((100, 0, 500, 200)).resize((100, 50))
+    assert max(ImageStat.Stat(ImageChops.difference(shown, expected)).mean) < 12
+
+
+def test_an_images_regions_lie_inside_it(album):
+    regions = ok(album.http.get(f"{album.url}/images/{album.ids()['1.jpg']}/regions"))["regions"]
+    assert min(len(regions["segments"]), len(regions["keypoints"])) > 10
+    assert all(
+        b["x"] + b["width"] <= 160 and b["y"] + b["height"] <= 120 for each in regions.values() for b in each
+    )
+
+
+def test_cors_origins_and_a_path_prefix(fresh):
+    behind = {"cors_origins": ("https://shop.example",), "path_prefix": "/pictures"}
+    with in_process(fresh.model_copy(update=behind)) as site:
+        image = ok(Collection(site).put("a", jpeg(1)))
+        assert image["thumbnail_url"].startswith("/pictures/collections/")
+        for url in (image["thumbnail_url"], image["thumbnail_url"].removeprefix("/pictures")):
+            assert site.http.get(url).status_code == 200
+        for origin, allowed in [("https://shop.example", True), ("https://other.example", False)]:
+            reply = site.http.options(
+                "/search", headers={"Origin": origin, "Access-Control-Request-Method": "POST"}
+            )
+            assert ("access-control-allow-origin" in reply.headers) == allowed

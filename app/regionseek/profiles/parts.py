@@ -56,6 +56,7 @@ EncoderTable = Annotated[
 ]
 
 
+@cache
 def extractor_key(extractor: Extractor) -> str:
     """At most 64 characters, equal for two extractors only if they give the same regions."""
     table = _written(EXTRACTORS, extractor)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -58,7 +59,7 @@ class Intake:
 
     def in_place(self, root: Path, indexed: Mapping[tuple[str, str], tuple[str, str]]) -> Iterator[Item]:
         """`indexed` gives the name and id of files that need not be read again, by location and stamp."""
-        for found in folders.walk(root, self.exclude):
+        for found in folders.walk(root, self.exclude, partial(originals.is_listed, self.settings)):
             item, location = self._counted(found.name, 0), found.path.as_uri()
             if found.kind in ("clutter", "excluded"):
                 yield item.skipped(*(EXCLUDED if found.kind == "excluded" else NOT_A_PICTURE))
@@ -66,7 +67,7 @@ class Intake:
             try:
                 if found.kind == "unreadable":
                     raise MissingOriginal(
-                        "This is a folder that cannot be read, a broken link, or no regular file."
+                        "This is a folder that may not be read, a broken link, or no regular file."
                     )
                 name, image_id = indexed.get((location, originals.stamp(found.path.stat())), (None, None))
                 if name == item.name:

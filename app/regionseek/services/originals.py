@@ -45,11 +45,14 @@ def original(service: Service, sha256: str, location: str | None) -> bytes:
     return data
 
 
-def listed(settings: Settings, path: Path) -> Path:
-    """The real path, if it lies in a folder that the operator lists, and outside the service's own."""
-    real = Path(os.path.realpath(path))
+def is_listed(settings: Settings, real: Path) -> bool:
+    """Whether a real path lies in a folder that the operator lists, and outside the service's own."""
     allowed = any(real.is_relative_to(folder.resolve()) for folder in settings.folders)
-    if not allowed or real.is_relative_to(settings.data.resolve()):
+    return allowed and not real.is_relative_to(settings.data.resolve())
+
+
+def listed(settings: Settings, path: Path) -> Path:
+    if not is_listed(settings, real := Path(os.path.realpath(path))):
         raise UnlistedFolder("This path, or where its link leads, is not in a folder of REGIONSEEK_FOLDERS.")
     return real
 

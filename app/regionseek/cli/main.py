@@ -2,10 +2,21 @@
 
 import typer
 
-from regionseek.cli import evaluate, service
+from regionseek.cli import evaluate, ingest, samples, search, service
+from regionseek.cli.exits import Commands
 
 app = typer.Typer(
-    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    cls=Commands,
+    help="Find the images that hold a thing, and where it lies in each.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
 )
-for command in (service.serve, service.worker, evaluate.evaluate):
-    app.command()(command)
+app.command()(service.serve)
+app.command()(service.worker)
+app.command()(samples.samples)
+app.command()(ingest.ingest)
+app.command()(search.search)
+app.command()(search.compare)
+app.command()(evaluate.evaluate)

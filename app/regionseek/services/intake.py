@@ -15,7 +15,7 @@ from regionseek.services.holding import Holding
 from regionseek.services.originals import MissingOriginal
 from regionseek.settings import Settings
 from regionseek.storage.items import Item
-from regionseek.vision.formats import SUFFIXES, is_picture
+from regionseek.vision.signatures import SUFFIXES, is_picture
 
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 NOT_A_PICTURE = "not_a_picture", "This file is not a picture, or is a system's own."

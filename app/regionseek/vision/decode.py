@@ -9,7 +9,8 @@ from PIL import ExifTags, Image
 from regionseek.box import Box
 from regionseek.values import Frame, Picture
 from regionseek.vision.colour import displayed, workable, working_mode
-from regionseek.vision.formats import MAX_PIXELS, SUFFIXES, count_pages, is_picture, opened
+from regionseek.vision.formats import MAX_PIXELS, count_pages, opened
+from regionseek.vision.signatures import SUFFIXES, is_picture
 
 __all__ = ["MAX_PIXELS", "SUFFIXES", "count_pages", "decode", "is_picture", "preview"]
 

@@ -1,11 +1,10 @@
-"""The kinds of file that count as pictures, known by their content, and the one place that opens them."""
+"""The one place that opens picture files."""
 
 import io
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice
 
 import pillow_heif
@@ -13,44 +12,15 @@ from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from regionseek.errors import DamagedImage, EmptyFile, NotAnImage, Problem, TooManyPixels
 from regionseek.vision import tiff
+from regionseek.vision.signatures import FORMATS, Format, format_of
 
 MAX_PIXELS = 250_000_000
-HEAD_BYTES = 64
 
 pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 # Pillow's own limit is below a phone's 200 megapixels. This one only guards what it allocates while opening.
 Image.MAX_IMAGE_PIXELS = 2**29
 PngImagePlugin.MAX_TEXT_CHUNK = 2**25  # Editors write megabytes of history into XMP.
 warnings.filterwarnings("ignore", module=r"PIL\.")  # It warns of odd metadata, which changes no pixel.
-
-
-@dataclass(frozen=True)
-class Format:
-    name: str
-    """Of its Pillow plugin."""
-    media_type: str
-    suffixes: str
-    signature: bytes
-    """A pattern that the file's first bytes match."""
-
-
-FORMATS = (
-    Format("JPEG", "image/jpeg", ".jpg .jpeg .jpe .jfif .mpo", rb"\xff\xd8\xff"),
-    Format("PNG", "image/png", ".png .apng", rb"\x89PNG\r\n\x1a\n"),
-    Format("WEBP", "image/webp", ".webp", rb"RIFF.{4}WEBP"),
-    Format("GIF", "image/gif", ".gif", rb"GIF8[79]a"),
-    Format("BMP", "image/bmp", ".bmp", rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0"),
-    Format("TIFF", "image/tiff", ".tif .tiff", rb"II[*+]\0|MM\0[*+]"),
-    Format("JPEG2000", "image/jp2", ".jp2 .j2k .jpf .jpx", rb"\0\0\0\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51"),
-    Format("AVIF", "image/avif", ".avif .avifs", rb".{4}ftyp(m[is]f1(.{4})+?)?avi[fs]"),
-    Format("HEIF", "image/heic", ".heic .heif .hif", rb".{4}ftyp(hei[cxms]|hev[cxms]|m[is]f1)"),
-)
-SUFFIXES = frozenset(suffix for kind in FORMATS for suffix in kind.suffixes.split())
-
-
-def is_picture(head: bytes) -> bool:
-    """Whether a file that starts with these bytes, of which 64 suffice, is of a known format."""
-    return _format(head) is not None
 
 
 def count_pages(data: bytes) -> int:
@@ -78,7 +48,7 @@ def opened(data: bytes, max_pixels: int, page: int) -> Iterator[tuple[Image.Imag
 def _reading(data: bytes, max_pixels: int) -> Iterator[Format]:
     if not data:
         raise EmptyFile("The file is empty.")
-    if (kind := _format(data)) is None:
+    if (kind := format_of(data)) is None:
         names = ", ".join(kind.name for kind in FORMATS)
         raise NotAnImage(f"The file is not a picture of a known format: {names}.")
     try:
@@ -93,10 +63,6 @@ def _reading(data: bytes, max_pixels: int) -> Iterator[Format]:
     except Exception as error:  # Decoders raise a dozen kinds, from OSError to KeyError, on bad bytes.
         cause = "its header cannot be read" if isinstance(error, UnidentifiedImageError) else str(error)
         raise DamagedImage(f"The {kind.name} file is damaged or cut short: {cause.strip()[:200]}.") from error
-
-
-def _format(data: bytes) -> Format | None:
-    return next((kind for kind in FORMATS if re.match(kind.signature, data[:HEAD_BYTES], re.DOTALL)), None)
 
 
 def _check_pixels(pixels: int, limit: int) -> None:

@@ -1,0 +1,1 @@
+"""The steps of `regionseek ingest`: survey the paths, label the files, compare with the service, send."""

@@ -1,0 +1,136 @@
+"""One run of `regionseek ingest`, from surveyed paths to its report."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from regionseek.cli import output
+from regionseek.cli.ingesting import sync
+from regionseek.cli.ingesting.digests import Digests, remembering
+from regionseek.cli.ingesting.labels import labelled
+from regionseek.cli.ingesting.report import Failure, Report
+from regionseek.cli.ingesting.survey import Entry, Origin
+from regionseek.cli.progress import awaited, bar, tracked
+from regionseek.client import Client, Collection, Conflict, Image, Job, NotFound, Upload
+from regionseek.client.collection import IngestOptions
+from regionseek.manifests import Line
+
+UNREADABLE = (
+    "unreadable",
+    "It cannot be read: check its permissions, and that it is a regular file or a folder.",
+)
+STRAY = "missing_file", "The manifest names this file, and none of the paths holds such a picture."
+SHOWN = 50
+
+
+@dataclass
+class Run:
+    client: Client
+    collection: Collection
+    options: IngestOptions
+    lines: Sequence[Line]
+    report: Report = field(default_factory=Report)
+    _held: dict[str | None, list[Image]] = field(default_factory=dict)
+
+    def use_profile(self, profile: str) -> None:
+        try:
+            self.collection.create(profile)
+        except Conflict:
+            summary = self.collection.summary()
+            if (own := summary.next_profile or summary.profile) != profile:
+                raise Conflict(
+                    f"The collection {summary.name!r} has the profile {own!r}. To move it, run "
+                    f"`regionseek reindex --collection {summary.name} --profile {profile}`."
+                ) from None
+
+    def in_place(self, folder: str, source: str | None) -> None:
+        job = self.collection.queue_folder(folder, self.lines, **self._from(source))
+        self.report.count(self.client, awaited(self.client, [job], "Indexing"))
+
+    def upload(self, origins: Sequence[Origin], syncing: bool) -> None:
+        labels = labelled(origins, self.lines, self.options["exclude"])
+        self.report.failures += [Failure(line.file, *STRAY) for line in labels.strays]
+        jobs = []
+        for origin in labels.origins:
+            self.report.skipped += len(origin.of_kind("other", "clutter", "excluded"))
+            self.report.failures += [
+                Failure(e.name or str(e.location), *UNREADABLE) for e in origin.of_kind("unreadable")
+            ]
+            if syncing and origin.root:
+                with remembering(origin.root) as digests:
+                    jobs += self._send(self._changed(origin, digests), origin.source, digests)
+            else:
+                jobs += self._send(origin.of_kind("picture", "url"), origin.source)
+                jobs += self._send_archives(origin, labels.packed)
+        self.report.count(self.client, awaited(self.client, jobs, "Indexing"))
+
+    def prune(self, origins: Sequence[Origin], yes: bool) -> None:
+        # A renamed file takes its id along, so what is gone is known only once the jobs have ended.
+        if self.report.jobs:
+            self._held.clear()
+        exclude = self.options["exclude"]
+        gone = [image for origin in origins for image in sync.gone(origin, self._images(origin), exclude)]
+        for image in gone[:SHOWN]:
+            output.note(f"Gone: {output.titled(image)}")
+        if len(gone) > SHOWN:
+            output.note(f"... and {len(gone) - SHOWN:,} more.")
+        if gone:
+            output.confirm(f"Delete {output.counted(len(gone), 'image')} from {self.collection.name}?", yes)
+            self.report.pruned = self.collection.images.delete_many([image.id for image in gone]).deleted
+
+    def _changed(self, origin: Origin, digests: Digests) -> list[Entry]:
+        """The files to send. Those whose rows alone have changed are patched."""
+        columns = frozenset(name for line in self.lines for name in line.metadata)
+        labelling = sync.Labelling(self.options["metadata"] or {}, columns)
+        pictures = origin.of_kind("picture")
+        with bar("Comparing") as advance:
+            names = {entry.name for entry in pictures}
+            plan = sync.plan(tracked(pictures, advance), self._images(origin), digests, labelling, names)
+        with bar("Relabelling") as advance:
+            for image_id, patch in tracked(list(plan.patches.items()), advance):
+                self.collection.images.patch(image_id, patch)
+        self.report.unchanged += plan.unchanged
+        self.report.relabelled += len(plan.patches)
+        return plan.send
+
+    def _images(self, origin: Origin) -> list[Image]:
+        if origin.source not in self._held:
+            self._held[origin.source] = []
+            with suppress(NotFound):
+                self._held[origin.source] = list(
+                    self.collection.images.where(source=origin.source, page_size=5000)
+                )
+        return self._held[origin.source]
+
+    def _send(
+        self, entries: Sequence[Entry], source: str | None, digests: Digests | None = None
+    ) -> list[Job]:
+        with bar("Sending") as advance:
+            uploads = self._readable(tracked(entries, advance), digests)
+            return list(self.collection.queue(uploads, **self._from(source)))
+
+    def _readable(self, entries: Iterable[Entry], digests: Digests | None) -> Iterator[Upload]:
+        """Each file is tried just before it is sent, which then finds it in the system's cache."""
+        for entry in entries:
+            try:
+                if isinstance(entry.location, Path):
+                    digests.of(entry.location) if digests else entry.location.open("rb").close()
+            except OSError as error:
+                self.report.failures.append(Failure(entry.name, "unreadable", f"{error.strerror}."))
+            else:
+                yield Upload(entry.location, entry.name, entry.id, entry.metadata)
+
+    def _send_archives(self, origin: Origin, packed: Mapping[Path, list[Line]]) -> list[Job]:
+        paths, options = (
+            [Path(entry.location) for entry in origin.of_kind("archive")],
+            self._from(origin.source),
+        )
+        with bar("Sending archives") as advance:
+            return [
+                self.collection.queue_archive(path, packed.get(path, ()), **options)
+                for path in tracked(paths, advance)
+            ]
+
+    def _from(self, source: str | None) -> IngestOptions:
+        return {**self.options, "source": source}

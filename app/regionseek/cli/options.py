@@ -1,0 +1,54 @@
+"""The options that commands share, and the client that they lead to."""
+
+import json
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+
+from regionseek.errors import Invalid
+
+if TYPE_CHECKING:
+    from regionseek.client import Client
+
+
+class MatchKind(StrEnum):
+    similar = "similar"
+    copy = "copy"
+
+
+Url = Annotated[
+    str | None,
+    typer.Option(
+        "--url", metavar="URL", help="The service. [default: REGIONSEEK_URL, or http://127.0.0.1:8000]"
+    ),
+]
+Named = Annotated[str, typer.Option("--collection", "-c", metavar="NAME", help="The collection.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Delete without asking.")]
+Box = Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="The part to look for, in pixels.")]
+Filter = Annotated[str | None, typer.Option(metavar="JSON", help='On metadata, such as {"colour": "red"}.')]
+Metadata = Annotated[str | None, typer.Option(metavar="JSON", help='Such as {"shelf": "B4"}.')]
+Match = Annotated[MatchKind | None, typer.Option(help="`copy` finds only the same picture, edited or not.")]
+MinConfidence = Annotated[float | None, typer.Option(help="From 0 to 1.")]
+
+
+def connect(url: str | None) -> "Client":
+    from regionseek.client import Client
+
+    # An archive may take the service minutes to unpack, and a person can always press Ctrl-C.
+    return Client(url, timeout=None)
+
+
+def json_object(text: str | None, option: str) -> Any:
+    def refuse(constant: str) -> NoReturn:
+        raise ValueError(f"JSON has no {constant}")
+
+    if text is None:
+        return None
+    try:
+        if not isinstance(value := json.loads(text, parse_constant=refuse), dict):
+            raise ValueError("this is no object")
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"""{option} takes a JSON object, such as '{{"colour": "red"}}': {error}.""") from None
+    return value

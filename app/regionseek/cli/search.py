@@ -1,0 +1,114 @@
+"""`regionseek search` and `regionseek compare`"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from regionseek.cli import options, output
+from regionseek.cli.exits import INCOMPLETE
+from regionseek.cli.options import connect, json_object
+from regionseek.errors import Invalid
+
+if TYPE_CHECKING:
+    from regionseek.client import Hit
+
+
+def search(
+    file: Annotated[Path | None, typer.Argument(help="The picture to look for.")] = None,
+    image_id: Annotated[str | None, typer.Option("--id", help="Or an image of the collection.")] = None,
+    text: Annotated[str | None, typer.Option(help="Or words, alone or with a picture.")] = None,
+    box: options.Box = None,
+    page: Annotated[int | None, typer.Option(help="Of a multi-page TIFF.")] = None,
+    collection: options.Named = "default",
+    filter: options.Filter = None,
+    group_by: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Only each value's best image.")
+    ] = None,
+    match: options.Match = None,
+    min_confidence: options.MinConfidence = None,
+    limit: Annotated[int, typer.Option("--limit", "-n", help="The most hits.")] = 20,
+    offset: Annotated[int, typer.Option(help="Hits to pass over.")] = 0,
+    fusion: Annotated[str | None, typer.Option(metavar="RULE", help="Such as combmnz.")] = None,
+    systems: Annotated[str | None, typer.Option(metavar="A,B", help="Ask only these.")] = None,
+    weights: Annotated[str | None, typer.Option(metavar="A=2,B=1", help="In place of the profile's.")] = None,
+    rerank: Annotated[bool, typer.Option(help="Re-rank the fused ranking.")] = True,
+    explain: Annotated[bool, typer.Option("--explain", help="Show each system's rank.")] = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a contact sheet.")] = None,
+    url: options.Url = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find the images that hold a picture, a box on it, or what a text says."""
+    if (file and image_id) or not (file or image_id or text):
+        raise Invalid("Give a file or --id; or --text, with one of them or alone.")
+    if html and file and html.resolve() == file.resolve():
+        raise Invalid("The contact sheet would overwrite the picture. Give --html another name.")
+    with connect(url) as client:
+        hits = client.collection(collection).search(
+            file,
+            image_id=image_id,
+            text=text,
+            box=box,
+            page=page,
+            filter=json_object(filter, "--filter"),
+            group_by=group_by,
+            match=match and match.value,
+            min_confidence=min_confidence,
+            limit=limit,
+            offset=offset,
+            fusion=fusion,
+            systems=systems,
+            weights=weights,
+            rerank=rerank,
+            explain=explain,
+        )
+        if html:
+            from regionseek.cli.sheet import Query, contact_sheet
+
+            query = Query(file, image_id, text, box, page)
+            html.write_text(contact_sheet(client, collection, query, hits, offset), "utf-8")
+    if as_json:
+        output.dump(hits)
+    else:
+        show_hits(hits, offset)
+    if not hits:
+        raise typer.Exit(INCOMPLETE)
+
+
+def compare(
+    image: Path, other: Path, box: options.Box = None, url: options.Url = None, as_json: options.Json = False
+) -> None:
+    """Say whether OTHER is a copy of IMAGE, or shows its box, and where."""
+    with connect(url) as client:
+        found = client.compare(image, other, box=box)
+    if as_json:
+        output.dump(found)
+    elif found.is_copy or found.verified:
+        verdict = "A copy" if found.is_copy else "The same thing"
+        output.say(f"{verdict}, at {found.box}." if found.box else f"{verdict}.")
+    else:
+        output.say("No match.")
+    if not (found.is_copy or found.verified):
+        raise typer.Exit(INCOMPLETE)
+
+
+def show_hits(hits: Sequence["Hit"], offset: int = 0) -> None:
+    if not hits:
+        output.note("No hits.")
+    output.table(
+        ("rank", "confidence", "name", "box", "match", "id", "systems", "metadata"),
+        (
+            (
+                rank,
+                f"{hit.confidence:.2f}",
+                output.titled(hit),
+                hit.box,
+                "copy" if hit.is_copy else hit.inliers and f"{hit.inliers} inliers",
+                hit.id,
+                " ".join(f"{name}:{standing.rank}" for name, standing in (hit.explain or {}).items()),
+                hit.metadata,
+            )
+            for rank, hit in enumerate(hits, offset + 1)
+        ),
+    )

@@ -1,0 +1,117 @@
+"""What the service answers. Fields that a newer service adds are kept, and states are open strings."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from regionseek.box import Box
+
+
+class Reply(BaseModel):
+    # A command uses one or two of these, so each is built on first use.
+    model_config = ConfigDict(extra="allow", frozen=True, defer_build=True, serialize_by_alias=True)
+
+
+class Summary(Reply):
+    """Of a collection."""
+
+    name: str
+    profile: str
+    images: int
+    systems: list[str]
+    text: bool
+    state: str
+    next_profile: str | None
+
+
+class Job(Reply):
+    id: str
+    collection: str
+    kind: str
+    created_at: datetime
+    state: str
+    total: int
+    indexed: int
+    failed: int
+    skipped: int
+    cancelled: int
+    obstacle: str | None
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in ("queued", "running")
+
+    @property
+    def settled(self) -> int:
+        return self.indexed + self.failed + self.skipped + self.cancelled
+
+
+class Reason(Reply):
+    code: str
+    detail: str
+
+
+class Item(Reply):
+    name: str
+    page: int
+    state: str
+    image_id: str | None
+    error: Reason | None
+
+
+class Listed(Reply):
+    id: str
+    name: str
+    page: int
+    width: int
+    height: int
+    metadata: dict[str, Any]
+    thumbnail_url: str
+
+
+class Image(Listed):
+    sha256: str
+    media_type: str
+    source: str | None
+    in_place: bool
+
+
+class Match(Reply):
+    is_copy: bool = Field(alias="copy")
+    box: Box | None
+    inliers: int | None
+    quadrilateral: list[tuple[float, float]] | None
+
+
+class Standing(Reply):
+    score: float
+    rank: int
+
+
+class Hit(Match, Listed):
+    score: float | None
+    confidence: float
+    explain: dict[str, Standing] | None
+
+
+class Stored(Image):
+    matches: list[Hit] | None
+
+
+class Outcome(Reply):
+    """Of one query in a batch."""
+
+    results: list[Hit] | None
+    error: Reason | None
+
+
+class Comparison(Match):
+    verified: bool
+    agreement: float | None
+
+
+class Deleted(Reply):
+    matched: int
+    deleted: int
+    ids: list[str]

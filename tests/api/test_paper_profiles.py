@@ -6,7 +6,10 @@ from tests.pictures import jpeg, jpegs
 
 @pytest.mark.parametrize(
     ("profile", "systems"),
-    [("paper-regions", "hsv-turbo50-500-area,surf-500"), ("paper-phrases", "cmi-nnp-image,surf-nnp-collection")],
+    [
+        ("paper-regions", "hsv-turbo50-500-area,surf-500"),
+        ("paper-phrases", "cmi-nnp-image,surf-nnp-collection"),
+    ],
 )
 def test_a_papers_profile_is_searched_and_fused_from_its_first_image(collection, profile, systems):
     ok(collection.http.post("/collections", json={"name": collection.name, "profile": profile}))

@@ -58,8 +58,14 @@ def _categories(report: Report) -> Table:
     whole = len(hardest) == len(report.categories)
     table = _table("", "Category" if whole else f"Hardest of {len(report.categories)} categories", "mAP")
     for label, mean in hardest:
-        table.add_row("".join(each if each.isprintable() else " " for each in label), f"{mean:.3f}")
+        table.add_row(_legible(label), f"{mean:.3f}")
     return table
+
+
+def _legible(label: str) -> str:
+    """Without control codes, and in what the terminal can show."""
+    printable, encoding = "".join(each if each.isprintable() else " " for each in label), Console().encoding
+    return printable.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def _table(title: str, first: str, *others: str) -> Table:

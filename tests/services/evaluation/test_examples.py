@@ -24,7 +24,8 @@ def test_a_subfolder_is_a_label_and_a_picture_beside_them_a_distractor(folder):
 
 
 def test_a_table_gives_labels_as_text_with_roles_and_boxes(folder):
-    text = "File;Label;Role;x;y;width;height\ncats\\a.jpg;007;Query;1;2;30.4;4.0E+01\nstray.jpg;;;;;;\nstray.jpg\n"
+    rows = "cats\\a.jpg;007;Query;1;2;30.4;4.0E+01\nstray.jpg;;;;;;\nstray.jpg\n"
+    text = f"File;Label;Role;x;y;width;height\n{rows}"
     assert read_examples(table(folder, text)) == [
         Example(folder / "cats/a.jpg", "007", "query", Box(1, 2, 30, 40)),
         Example(folder / "stray.jpg", ""),

@@ -6,7 +6,18 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
-from regionseek.api import collections, duplicates, images, ingest, jobs, pictures, probes, problems, search
+from regionseek.api import (
+    collections,
+    duplicates,
+    images,
+    ingest,
+    jobs,
+    page,
+    pictures,
+    probes,
+    problems,
+    search,
+)
 from regionseek.services.service import Service
 
 
@@ -21,7 +32,7 @@ def create_app(service: Service, ring: Callable[[], None] = lambda: None) -> Fas
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service, app.state.ring = service, ring
-    for module in (search, ingest, jobs, collections, images, pictures, duplicates, probes):
+    for module in (search, ingest, jobs, collections, images, pictures, duplicates, probes, page):
         app.include_router(module.routes)
     problems.install(app)
     if origins := service.settings.cors_origins:

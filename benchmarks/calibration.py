@@ -55,12 +55,25 @@ def fitted(sets: list[list[Hits]]) -> Calibration:
         del names[slopes.argmin()]
 
 
-def error(calibration: Calibration, queries: list[Hits]) -> float:
-    """On the first page of each query."""
-    confidences = [np.maximum(calibration(hits.evidence), hits.copy)[:PAGE] for hits in queries]
-    return calibration_error(
-        np.concatenate(confidences), np.concatenate([hits.relevant[:PAGE] for hits in queries])
+def first_pages(calibration: Calibration, queries: list[Hits]) -> np.ndarray:
+    """(2, hits): the confidences, and which hits are relevant."""
+    return np.hstack(
+        [[np.maximum(calibration(hits.evidence), hits.copy)[:PAGE], hits.relevant[:PAGE]] for hits in queries]
     )
+
+
+def report(kind: str, sets: dict[str, list[Hits]]) -> None:
+    calibration = fitted(list(sets.values()))
+    slopes = ", ".join(f"{name} = {slope}" for name, slope in calibration.slopes.items())
+    print(f"\n[confidence.{kind}]\nbias = {calibration.bias}\nslopes = {{ {slopes} }}")
+    if len(sets) > 1:
+        pages = {
+            name: first_pages(fitted([sets[other] for other in sets if other != name]), sets[name])
+            for name in sets
+        }
+        pages["together"] = np.hstack(list(pages.values()))
+        errors = ", ".join(f"{name} {calibration_error(*page):.3f}" for name, page in pages.items())
+        print(f"# Error on each set, when fitted on the others: {errors}")
 
 
 def main() -> None:
@@ -72,12 +85,7 @@ def main() -> None:
         for kind, hits in gathered(Engine(profile, labelled, describer), tasks).items():
             kinds[kind][labelled.name] = hits
     for kind, sets in kinds.items():
-        calibration = fitted(list(sets.values()))
-        slopes = ", ".join(f"{name} = {slope}" for name, slope in calibration.slopes.items())
-        print(f"\n[confidence.{kind}]\nbias = {calibration.bias}\nslopes = {{ {slopes} }}")
-        for name, hits in sets.items():
-            if others := [each for each in sets.values() if each is not hits]:
-                print(f"# {name}: error {error(fitted(others), hits):.3f} when fitted on the other sets")
+        report(kind, sets)
 
 
 if __name__ == "__main__":

@@ -87,6 +87,14 @@ class Ranking:
     def __len__(self) -> int:
         return len(self.keys)
 
+    def scores_of(self, keys: np.ndarray) -> np.ndarray:
+        """0 for the images that it leaves out."""
+        if not len(self):
+            return np.zeros(len(keys), np.float32)
+        order = np.argsort(self.keys)
+        rows = order.take(np.searchsorted(self.keys, keys, sorter=order), mode="clip")
+        return np.where(self.keys[rows] == keys, self.scores[rows], 0)
+
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Float32, of length 1 along the last axis. Zero stays zero."""

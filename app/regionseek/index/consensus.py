@@ -10,7 +10,7 @@ def consensus(frames: np.ndarray, cosines: np.ndarray) -> np.ndarray:
     """From each image's (n, k, 4) frames and (n, k) cosines, falling, the one of best expected overlap.
 
     A piece of a logo matches as well as the whole logo, so larger regions are believed more. NaN if an
-    image's cosines are all -inf.
+    image's cosines are all -inf, or its frames are all empty.
     """
     areas = (frames[..., 2:] - frames[..., :2]).prod(axis=-1)
     beliefs = np.exp((cosines - cosines[:, :1].clip(-1)) / TEMPERATURE) * np.sqrt(areas)
@@ -20,4 +20,4 @@ def consensus(frames: np.ndarray, cosines: np.ndarray) -> np.ndarray:
     overlaps = shared / (areas[:, :, None] + areas[:, None] - shared).clip(1e-9)
     expected = np.einsum("nij,nj->ni", overlaps, beliefs) * np.isfinite(cosines)
     chosen = frames[np.arange(len(frames)), expected.argmax(axis=1)]
-    return np.where(np.isfinite(cosines[:, :1]), chosen, np.float32("nan"))
+    return np.where(beliefs.any(axis=1, keepdims=True), chosen, np.float32("nan"))

@@ -19,7 +19,7 @@ from regionseek.errors import BadProfile, UnknownChoice
 from regionseek.profiles.grid import expanded
 from regionseek.profiles.parts import EncoderTable, ExtractorTable, extractor_key
 from regionseek.profiles.verification import Verification
-from regionseek.ranking.confidence import VERIFIED, Calibration
+from regionseek.ranking.confidence import NEIGHBOURHOOD, VERIFIED, Calibration
 from regionseek.ranking.fusion import FUSIONS
 
 __all__ = ["Diffusion", "Profile", "System", "extractor_key", "load_profile", "profile_names"]
@@ -42,6 +42,8 @@ class System(Table):
     weight: Weight = 1.0
     expansion: int = Field(0, ge=0, le=5)
     """Rounds in which a box or a text is joined by the regions that it matches best."""
+    quieting: float = Field(0, ge=0, le=40)
+    """Its weight falls by e to this power, times the lead of another system's best scores over its own."""
 
 
 class Diffusion(Table):
@@ -88,7 +90,9 @@ class Profile(Table):
                 _check_choice(f"systems.{name}.encoder", "descriptor", descriptor, offered)
         for kind, calibration in self.confidence.items():
             for name in calibration.slopes:
-                _check_choice(f"confidence.{kind}", "evidence", name, [*self.systems, VERIFIED])
+                _check_choice(
+                    f"confidence.{kind}", "evidence", name, [*self.systems, NEIGHBOURHOOD, VERIFIED]
+                )
         if self.verification:
             _check_choice("verification", "system", self.verification.system, self.systems)
         if not any(system.weight for system in self.systems.values()):

@@ -1,4 +1,4 @@
-"""The chance that a hit is relevant, by logistic regression on evidence that no other hit affects."""
+"""The chance that a hit is relevant, by logistic regression on cosines and verdicts, never on ranks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,7 +7,9 @@ import numpy as np
 from scipy.special import expit
 
 VERIFIED = "verified"
-"""The name of geometry's evidence, beside the systems': 1 for a hit that it promoted, else 0."""
+"""Evidence beside the systems' scores: 1 for a hit that geometry promoted, else 0."""
+NEIGHBOURHOOD = "neighbourhood"
+"""And the cosine between the hit's neighbourhood and the query's, as diffusion finds them."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Calibration:
 
 def uncalibrated(evidence: Mapping[str, np.ndarray]) -> np.ndarray:
     """For a profile that has no calibration: the systems' mean score, or 1 if the hit is verified."""
-    scores = [values for name, values in evidence.items() if name != VERIFIED]
+    scores = [values for name, values in evidence.items() if name not in (VERIFIED, NEIGHBOURHOOD)]
     return np.maximum(np.mean(scores, axis=0), evidence[VERIFIED]).clip(0, 1)
 
 

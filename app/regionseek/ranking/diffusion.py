@@ -5,12 +5,16 @@ the query and each image are replaced by the mean of their neighbourhood, and th
 tight group of three is its own neighbourhood, and so is a loose one of a hundred.
 """
 
+import math
+
 import numpy as np
 
 ALPHA = 0.9
 """The share of its score that an image takes from its neighbours at each step."""
 LINK = 0.05
 """A link whose cosine is lower by this much is e times weaker."""
+FAINT = 0.3
+"""Links with a lower cosine carry next to nothing, even from an image that has no better ones."""
 SEED = 0.7
 """An image whose score is lower by this much is e times less of a seed."""
 
@@ -21,7 +25,7 @@ def likenesses(scores: np.ndarray, similarities: np.ndarray, neighbours: int) ->
     `scores` is (n,), falling, in standard deviations; `similarities` is (n, n) cosines. The best image is
     the most alike, and images with equal scores are equally so.
     """
-    reach = _reach(_mutual(similarities, min(neighbours, len(scores) - 1)))
+    reach = _reach(_mutual(similarities, min(neighbours, len(scores))))
     seeds = np.exp((scores - scores[0]).clip(-40) / SEED, dtype=np.float32)
     members = np.sqrt(np.vstack([reach @ seeds, reach]))
     products = members @ similarities
@@ -41,7 +45,7 @@ def _mutual(similarities: np.ndarray, neighbours: int) -> np.ndarray:
 
 def _reach(graph: np.ndarray) -> np.ndarray:
     """(n, n): how much of each image's score ends up at each other."""
-    scale = 1 / np.sqrt(graph.sum(axis=1) + 1e-12)
+    scale = 1 / np.sqrt(graph.sum(axis=1) + math.exp((FAINT - 1) / LINK))
     return np.linalg.inv(np.eye(len(graph), dtype=np.float32) - ALPHA * graph * scale * scale[:, None]).clip(
         0
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from regionseek.errors import Invalid
 from regionseek.profiles.profile import Profile
-from regionseek.ranking.confidence import VERIFIED, Calibration, uncalibrated
+from regionseek.ranking.confidence import NEIGHBOURHOOD, VERIFIED, Calibration, uncalibrated
 from regionseek.services.ranker import TEXT, Ranked, Strategy, rank
 from regionseek.services.snapshot import Snapshot
 from regionseek.services.verification import verify
@@ -73,10 +73,11 @@ class Answer:
     def evidence(self, keys: np.ndarray) -> dict[str, dict[str, np.ndarray]]:
         """(n,) arrays by kind of query, and then by system."""
         evidence: dict[str, dict[str, np.ndarray]] = {}
+        neighbourhood = self.ranked.neighbourhoods().scores_of(keys)
+        shared = {NEIGHBOURHOOD: neighbourhood, VERIFIED: self._among(keys, "promoted")}
         for name, ballot in self.ranked.ballots.items():
             kind = "text" if name.endswith(TEXT) else "box" if self.question.frame else "picture"
-            verified = np.zeros(len(keys)) if kind == "text" else self._among(keys, "promoted")
-            evidence.setdefault(kind, {VERIFIED: verified})[name.removesuffix(TEXT)] = ballot.scores(keys)
+            evidence.setdefault(kind, dict(shared))[name.removesuffix(TEXT)] = ballot.plain.scores_of(keys)
         return evidence
 
     def _among(self, keys: np.ndarray, finding: Literal["promoted", "copy"]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """One system's answer to one part of a query: its picture, or its text."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,8 @@ NEIGHBOURS = 10
 """The best matches that join the query in each round of expansion."""
 SHARPNESS = 2
 """Each counts as its score to this power, so that poor matches hardly move it."""
+LEADERS = 3
+"""The best matches, whose mean score says how much a system has found."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,10 @@ class Ballot:
             ranking = index.search(query, allowed, NEIGHBOURS if left else depth)
         return cls(index, query, ranking, plain, weight)
 
-    def scores(self, keys: np.ndarray) -> np.ndarray:
-        """These images' plain scores; 0 for those that the ranking leaves out."""
-        order = np.argsort(self.plain.keys)
-        rows = order.take(np.searchsorted(self.plain.keys, keys, sorter=order), mode="clip")
-        return np.where(self.plain.keys[rows] == keys, self.plain.scores[rows], 0)
+    @property
+    def conviction(self) -> float:
+        return float(self.plain.scores[:LEADERS].mean())
+
+    def quietened(self, rate: float, conviction: float) -> Self:
+        """Weighing less, the further it falls short of the greatest `conviction` among the systems."""
+        return replace(self, weight=self.weight * math.exp(rate * (self.conviction - conviction)))

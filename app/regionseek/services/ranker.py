@@ -1,7 +1,8 @@
 """From a query's regions to one ranking: encode, score each system, fuse, re-rank."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from regionseek.values import Ranking, Regions, Signature
 
 TEXT = ".text"
 """Follows a system's name, for its answer to a text."""
+NOTHING = Ranking(np.empty(0, np.int64), np.empty(0, np.float32))
 WHOLE = np.array([0, 0, 1, 1], np.float32)
 
 
@@ -54,6 +56,8 @@ class Ranked:
     ranking: Ranking
     ballots: Mapping[str, Ballot]
     """Of the systems that had something to say."""
+    neighbourhoods: Callable[[], Ranking]
+    """The shortlist, by how alike each image's neighbourhood is to the query's."""
 
     @property
     def by_system(self) -> dict[str, Ranking]:
@@ -87,26 +91,24 @@ def rank(
     """
     profile = snapshot.generation.profile
     strategy = strategy.checked(profile)
-    seen = encoded or _signatures(snapshot, asked, strategy)
-    ballots = {}
-    for suffix, queries in ("", seen), (TEXT, _signatures(snapshot, read or {}, strategy)):
-        # A whole picture's few true matches would be drowned by expansion. Diffusion serves it better.
-        expands = strategy.rerank and bool(boxed or suffix)
-        for name in filter(queries.__contains__, strategy.weights):
-            rounds, weight = expands * profile.systems[name].expansion, strategy.weights[name]
-            ballot = Ballot.cast(
-                snapshot.indexes[name], queries[name], weight, rounds, allowed, profile.depth
-            )
-            if ballot.ranking:
-                ballots[name + suffix] = ballot
+    seen, told = (
+        encoded or _signatures(snapshot, asked, strategy),
+        _signatures(snapshot, read or {}, strategy),
+    )
+    # A whole picture's few true matches would be drowned by expansion. Diffusion serves it better.
+    ballots = _ballots(snapshot, seen, strategy, allowed, expand=boxed)
+    ballots |= {
+        name + TEXT: each for name, each in _ballots(snapshot, told, strategy, allowed, expand=True).items()
+    }
     if not ballots:
-        return Ranked(Ranking.of(np.empty(0, np.int64), np.empty(0)), {})
+        return Ranked(NOTHING, {}, lambda: NOTHING)
     keys, table = tabulated([ballot.ranking for ballot in ballots.values()])
     weights = np.array([ballot.weight for ballot in ballots.values()])
     ranking = Ranking.of(keys, FUSIONS[str(strategy.fusion)](table, weights))
-    if strategy.rerank and (profile.diffusion.boxes or not boxed):
-        ranking = _diffused(ranking, list(ballots.values()), profile.diffusion)
-    return Ranked(ranking, ballots)
+    if boxed and not profile.diffusion.boxes:
+        return Ranked(ranking, ballots, lambda: NOTHING)
+    diffused = cache(partial(_diffused, ranking, list(ballots.values()), profile.diffusion))
+    return Ranked(diffused()[0] if strategy.rerank else ranking, ballots, lambda: diffused()[1])
 
 
 def _signatures(
@@ -120,16 +122,37 @@ def _signatures(
     }
 
 
-def _diffused(ranking: Ranking, ballots: list[Ballot], settings: Diffusion) -> Ranking:
+def _ballots(
+    snapshot: Snapshot,
+    queries: Mapping[str, Signature],
+    strategy: Strategy,
+    allowed: np.ndarray | None,
+    *,
+    expand: bool,
+) -> dict[str, Ballot]:
+    profile, ballots = snapshot.generation.profile, {}
+    for name in filter(queries.__contains__, strategy.weights):
+        rounds = profile.systems[name].expansion if expand and strategy.rerank else 0
+        ballot = Ballot.cast(
+            snapshot.indexes[name], queries[name], strategy.weights[name], rounds, allowed, profile.depth
+        )
+        if ballot.ranking:
+            ballots[name] = ballot
+    if not (ballots and strategy.rerank):
+        return ballots
+    greatest = max(ballot.conviction for ballot in ballots.values())
+    return {name: each.quietened(profile.systems[name].quieting, greatest) for name, each in ballots.items()}
+
+
+def _diffused(ranking: Ranking, ballots: list[Ballot], settings: Diffusion) -> tuple[Ranking, Ranking]:
+    """The ranking after diffusion, and `Ranked.neighbourhoods`."""
     keys, scores = ranking.keys[: settings.shortlist], ranking.scores.copy()
-    if len(keys) < 3:
-        return ranking
     similarities, weight = np.zeros((len(keys), len(keys)), np.float32), 0.0
-    for ballot in ballots:
+    for ballot in ballots if len(keys) else ():
         if (cosines := ballot.index.similarities(ballot.query, keys)) is not None:
             similarities, weight = similarities + ballot.weight * cosines, weight + ballot.weight
     if not weight:
-        return ranking
-    lift = likenesses(scores[: len(keys)] / weight, similarities / weight, settings.neighbours)
-    scores[: len(keys)] += settings.strength * weight * (lift - lift.min())
-    return Ranking.of(ranking.keys, scores)
+        return ranking, NOTHING
+    alike = likenesses(scores[: len(keys)] / weight, similarities / weight, settings.neighbours)
+    scores[: len(keys)] += settings.strength * weight * (alike - alike.min())
+    return Ranking.of(ranking.keys, scores), Ranking.of(keys, alike)

@@ -55,7 +55,9 @@ class Vectors(Projection, Encoder):
                 missed.append(shares.mean())
             else:
                 columns.append(np.zeros((count, len(learned["scales"]))))
-        return signature(unit(np.hstack(columns)), regions.frames[:count], float(missed[0]) if missed else 0)
+        # The picture as a whole is no place in it.
+        frames = regions.frames if self.descriptor in regions.traits else np.zeros((count, 4))
+        return signature(unit(np.hstack(columns)), frames, float(missed[0]) if missed else 0)
 
 
 def _described(regions: Regions) -> Arrays:

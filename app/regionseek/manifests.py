@@ -46,19 +46,24 @@ def manifest_of(value: object) -> list[Line]:
 def matched(lines: Iterable[Line], names: Collection[str]) -> tuple[dict[str, Line], list[Line]]:
     """Each file's line, and the lines that name no file.
 
-    Either side may leave out leading folders, as long as only one file then fits.
+    Either side may leave out leading folders, as long as only one file then fits. A file that one line names
+    in full is not for any other.
     """
-    by_path = {_path(name): name for name in names}
+    by_path = {path_of(name): name for name in names}
+    by_line = {path_of(line.file): line for line in lines}
+    found = {by_path[path]: line for path, line in by_line.items() if path in by_path}
+    unclaimed = {path: name for path, name in by_path.items() if name not in found}
     by_ending: dict[str, list[str]] = {}
-    for path, name in by_path.items():
+    for path, name in unclaimed.items():
         for ending in _endings(path):
             by_ending.setdefault(ending, []).append(name)
-    found: dict[str, Line] = {}
     strays = []
-    for line in lines:
-        path = _path(line.file)
-        longer = [by_path[path]] if path in by_path else by_ending.get(path)
-        fitting = longer or [by_path[ending] for ending in _endings(path) if ending in by_path][:1]
+    for path, line in by_line.items():
+        if path in by_path:
+            continue
+        fitting = (
+            by_ending.get(path) or [unclaimed[ending] for ending in _endings(path) if ending in unclaimed][:1]
+        )
         if len(fitting) > 1:
             raise BadManifest(
                 f"{line.file!r} could be {fitting[0]!r} or {fitting[1]!r}. Give its folder too."
@@ -91,14 +96,17 @@ def _line(cells: dict[str, Any], place: str) -> Line:
 def _distinct(lines: list[Line]) -> list[Line]:
     """A line that is repeated word for word counts once."""
     lines = list({repr(line): line for line in lines}.values())
-    for what, values in (("file", [_path(each.file) for each in lines]), ("id", [each.id for each in lines])):
+    for what, values in (
+        ("file", [path_of(each.file) for each in lines]),
+        ("id", [each.id for each in lines]),
+    ):
         for value, count in Counter(filter(None, values)).most_common(1):
             if count > 1:
                 raise BadManifest(f"The manifest gives the {what} {value[:200]!r} more than once.")
     return lines
 
 
-def _path(name: str) -> str:
+def path_of(name: str) -> str:
     """macOS spells accents with separate marks, and Windows its folders with backslashes."""
     try:
         name = url_name(name) if name.lower().startswith(("http://", "https://")) else name

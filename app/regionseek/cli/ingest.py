@@ -72,7 +72,7 @@ def ingest(
                 run.prune(origins, yes)
         finally:
             run.report.show(as_json)
-    if run.report.failures or run.report.cancelled:
+    if not run.report.complete:
         raise typer.Exit(INCOMPLETE)
 
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from regionseek.cli import evaluate, ingest, samples, search, service
+from regionseek.cli import collections, evaluate, images, ingest, jobs, keys, models, samples, search, service
 from regionseek.cli.exits import Commands
 
 app = typer.Typer(
@@ -19,4 +19,11 @@ app.command()(samples.samples)
 app.command()(ingest.ingest)
 app.command()(search.search)
 app.command()(search.compare)
+app.command()(collections.duplicates)
+app.command()(collections.reindex)
 app.command()(evaluate.evaluate)
+app.add_typer(collections.app, name="collections")
+app.add_typer(images.app, name="images")
+app.add_typer(jobs.app, name="jobs")
+app.add_typer(keys.app, name="keys")
+app.add_typer(models.app, name="models")

@@ -1,8 +1,7 @@
 """The options that commands share, and the client that they lead to."""
 
 import json
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
 import typer
 
@@ -10,11 +9,6 @@ from regionseek.errors import Invalid
 
 if TYPE_CHECKING:
     from regionseek.client import Client
-
-
-class MatchKind(StrEnum):
-    similar = "similar"
-    copy = "copy"
 
 
 Url = Annotated[
@@ -29,7 +23,9 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Delete without asking.")
 Box = Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="The part to look for, in pixels.")]
 Filter = Annotated[str | None, typer.Option(metavar="JSON", help='On metadata, such as {"colour": "red"}.')]
 Metadata = Annotated[str | None, typer.Option(metavar="JSON", help='Such as {"shelf": "B4"}.')]
-Match = Annotated[MatchKind | None, typer.Option(help="`copy` finds only the same picture, edited or not.")]
+Match = Annotated[
+    Literal["similar", "copy"] | None, typer.Option(help="`copy` finds only the same picture, edited or not.")
+]
 MinConfidence = Annotated[float | None, typer.Option(help="From 0 to 1.")]
 
 

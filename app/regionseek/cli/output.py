@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 from regionseek.errors import Invalid
 
+SHOWN = 50
 # Control codes, line breaks, marks that reorder the text around them, and bytes that were not UTF-8.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -43,10 +44,35 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         typer.echo("  ".join(cells).rstrip())
 
 
-def fields(reply: Any) -> None:
+def listing(replies: Sequence[Any], columns: Sequence[str], as_json: bool) -> None:
+    if as_json:
+        dump(replies)
+    else:
+        table(columns, ([getattr(reply, name) for name in columns] for reply in replies))
+
+
+def record(reply: Any, as_json: bool) -> None:
+    if as_json:
+        dump(reply)
+        return
     values = reply.model_dump(mode="json")
-    for name, value in values.items():
-        say(f"{name:{max(map(len, values))}}  {_text(value)}".rstrip())
+    for name in filter(lambda name: _text(values[name]), values):
+        say(f"{name:{max(map(len, values))}}  {_text(values[name])}")
+
+
+def result(value: Any, text: str, as_json: bool) -> None:
+    if as_json:
+        dump(value)
+    else:
+        say(text)
+
+
+def sample(names: Sequence[str], total: int) -> None:
+    """The first of the things that a question is about."""
+    for name in names[:SHOWN]:
+        note(f"  {name}")
+    if total > SHOWN:
+        note(f"  and {total - SHOWN:,} more")
 
 
 def titled(image: Any) -> str:

@@ -9,14 +9,18 @@ import typer
 from regionseek.cli import options, output
 from regionseek.cli.exits import INCOMPLETE
 from regionseek.cli.options import connect, json_object
+from regionseek.cli.progress import bar, tracked
 from regionseek.errors import Invalid
 
 if TYPE_CHECKING:
-    from regionseek.client import Hit
+    from regionseek.client import Collection, Hit
+    from regionseek.client.queries import Options
 
 
 def search(
-    file: Annotated[Path | None, typer.Argument(help="The picture to look for.")] = None,
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE]...", help="Each a picture to look for.")
+    ] = None,
     image_id: Annotated[str | None, typer.Option("--id", help="Or an image of the collection.")] = None,
     text: Annotated[str | None, typer.Option(help="Or words, alone or with a picture.")] = None,
     box: options.Box = None,
@@ -40,28 +44,33 @@ def search(
     as_json: options.Json = False,
 ) -> None:
     """Find the images that hold a picture, a box on it, or what a text says."""
-    if (file and image_id) or not (file or image_id or text):
+    files = files or []
+    if (files and image_id) or not (files or image_id or text):
         raise Invalid("Give a file or --id; or --text, with one of them or alone.")
-    if html and file and html.resolve() == file.resolve():
-        raise Invalid("The contact sheet would overwrite the picture. Give --html another name.")
+    if len(files) > 1 and (text or box or page or html):
+        raise Invalid("--text, --box, --page and --html go with one file, not with several.")
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise Invalid(f"--html takes the name of the page to write, such as hits.html, not {html}.")
+    shared: Options = {
+        "filter": json_object(filter, "--filter"),
+        "group_by": group_by,
+        "match": match,
+        "min_confidence": min_confidence,
+        "limit": limit,
+        "offset": offset,
+        "fusion": fusion,
+        "systems": systems,
+        "weights": weights,
+        "rerank": rerank,
+        "explain": explain,
+    }
     with connect(url) as client:
+        if len(files) > 1:
+            _search_each(client.collection(collection), files, shared, as_json)
+            return
+        file = files[0] if files else None
         hits = client.collection(collection).search(
-            file,
-            image_id=image_id,
-            text=text,
-            box=box,
-            page=page,
-            filter=json_object(filter, "--filter"),
-            group_by=group_by,
-            match=match and match.value,
-            min_confidence=min_confidence,
-            limit=limit,
-            offset=offset,
-            fusion=fusion,
-            systems=systems,
-            weights=weights,
-            rerank=rerank,
-            explain=explain,
+            file, image_id=image_id, text=text, box=box, page=page, **shared
         )
         if html:
             from regionseek.cli.sheet import Query, contact_sheet
@@ -73,6 +82,21 @@ def search(
     else:
         show_hits(hits, offset)
     if not hits:
+        raise typer.Exit(INCOMPLETE)
+
+
+def _search_each(collection: "Collection", files: Sequence[Path], shared: "Options", as_json: bool) -> None:
+    with bar("Searching") as advance:
+        outcomes = list(collection.search_many(tracked(files, advance), **shared))
+    if as_json:
+        output.dump([{"file": str(file), **dict(each)} for file, each in zip(files, outcomes, strict=True)])
+    else:
+        for file, outcome in zip(files, outcomes, strict=True):
+            found = output.counted(len(outcome.results or ()), "hit")
+            output.say(f"{file}: {outcome.error.detail if outcome.error else found}")
+            if outcome.results:
+                show_hits(outcome.results, shared["offset"] or 0)
+    if any(outcome.error for outcome in outcomes):
         raise typer.Exit(INCOMPLETE)
 
 

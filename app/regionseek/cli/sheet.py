@@ -44,7 +44,7 @@ def contact_sheet(client: Client, collection: str, query: Query, hits: Sequence[
         asked = _image(client.preview(query.file, box=query.box, page=query.page, size=QUERY_SIDE))
     elif query.image_id:
         asked = _image(images.preview(query.image_id, box=query.box, size=QUERY_SIDE))
-    parts = query.file and query.file.name, query.image_id, query.box, query.text
+    parts = query.file.name if query.file else query.image_id, query.box, query.text
     title = _text(f"{' · '.join(filter(None, parts))} in {collection}")
     figures = [_figure(rank, hit, images.thumbnail(hit.id)) for rank, hit in enumerate(hits, offset + 1)]
     return "\n".join(

@@ -67,7 +67,7 @@ class Connection:
                     params=query and given(query),
                     json=json and given(json),
                     content=body,
-                    headers=body and body.headers,
+                    headers=body.headers if body else None,
                 )
             except UnicodeError as error:
                 raise Invalid(f"This is not valid text: {error}.") from None

@@ -1,6 +1,5 @@
 """A picture, however a program holds it, as a named file. Pillow is loaded only for pixels."""
 
-import hashlib
 import io
 import os
 import re
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 
 Picture: TypeAlias = "str | os.PathLike[str] | bytes | IO[bytes] | PIL.Image.Image | np.ndarray"
 
+LONGEST_NAME = 1024
 PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16")
 # Bytes that were not UTF-8; and what multipart would read as an escape, or as a Windows path.
 UNSENDABLE = re.compile(r"[\x00\udc80-\udcff]|%(?=22|0D|0A)|(?<=^.:)\\|^\\(?=\\)", re.DOTALL)
@@ -38,18 +38,16 @@ class File:
 
 
 def file_of(picture: Picture, name: str | None = None) -> File:
-    """A path is read only when it is sent. A picture with no name is named after its bytes."""
+    """A path is read only when it is sent."""
     if isinstance(picture, str | os.PathLike):
         return File(sendable(name or Path(picture).name), Path(picture))
-    data = _encoded(picture)
     own = getattr(picture, "filename", None) or getattr(picture, "name", None)
-    name = name or (Path(own).name if isinstance(own, str) else hashlib.sha256(data).hexdigest()[:12])
-    return File(sendable(name), data)
+    return File(sendable(name or (Path(own).name if isinstance(own, str) else "")), _encoded(picture))
 
 
 def sendable(name: str) -> str:
     """The name as the service will list it. Names that differ stay different."""
-    return UNSENDABLE.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)
+    return UNSENDABLE.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)[-LONGEST_NAME:]
 
 
 def _encoded(picture: Any) -> bytes:

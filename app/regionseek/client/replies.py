@@ -77,11 +77,16 @@ class Image(Listed):
     in_place: bool
 
 
+class Point(Reply):
+    x: int
+    y: int
+
+
 class Match(Reply):
     is_copy: bool = Field(alias="copy")
     box: Box | None
     inliers: int | None
-    quadrilateral: list[tuple[float, float]] | None
+    quadrilateral: list[Point] | None
 
 
 class Standing(Reply):

@@ -1,13 +1,13 @@
 """Pictures to ingest, and their division into requests."""
 
-import unicodedata
+import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from regionseek.client.pictures import File, Picture, file_of
 from regionseek.errors import Invalid
-from regionseek.manifests import Line, url_name
+from regionseek.manifests import Line, path_of, url_name
 
 BATCH_FILES = 1000
 BATCH_BYTES = 32 << 20
@@ -28,12 +28,29 @@ class Batch:
     files: list[File] = field(default_factory=list)
     urls: list[str] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
-    keys: set[str] = field(default_factory=set)
+    paths: set[str] = field(default_factory=set)
+    ids: set[str] = field(default_factory=set)
     size: int = 0
 
+    def clashes(self, line: Line) -> bool:
+        """A manifest holds a name or an id once, so namesakes travel separately."""
+        return path_of(line.file) in self.paths or line.id in self.ids
 
-def is_url(picture: object) -> bool:
-    return isinstance(picture, str) and picture.lower().startswith(("http://", "https://"))
+    def add(self, content: File | str, line: Line, weight: int) -> None:
+        if isinstance(content, File):
+            self.files.append(content)
+        else:
+            self.urls.append(content)
+        if line.id is not None:
+            self.ids.add(line.id)
+        if line.id is not None or line.metadata:
+            self.lines.append(line)
+        self.paths.add(path_of(line.file))
+        self.size += weight
+
+
+def is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
 
 
 def name_of(url: str) -> str:
@@ -43,31 +60,27 @@ def name_of(url: str) -> str:
         raise Invalid(f"{url[:200]!r} is not a valid URL.") from None
 
 
-def batches(pictures: Iterable["Picture | Upload"], files: int, size: int) -> Iterator[Batch]:
+def batches(pictures: Iterable["Picture | Upload"], count: int, size: int) -> Iterator[Batch]:
     """Each within these limits, unless one file alone is larger."""
     batch = Batch()
     for picture in pictures:
-        upload = picture if isinstance(picture, Upload) else Upload(picture)
-        file = None if is_url(upload.picture) else file_of(upload.picture, upload.name)
-        line = Line(file.name if file else name_of(str(upload.picture)), upload.id, dict(upload.metadata))
-        weight = (file.size if file else 0) + len(repr(line))
-        # A manifest tells files apart by name, and holds an id once, so namesakes travel separately.
-        keys = {unicodedata.normalize("NFC", line.file).replace("\\", "/"), f"/{line.id}" * bool(line.id)} - {
-            ""
-        }
-        full = len(batch.files) + len(batch.urls) == files or batch.size + weight > size
-        if batch.size and (full or keys & batch.keys):
+        content, line = _prepared(picture if isinstance(picture, Upload) else Upload(picture))
+        weight = (content.size if isinstance(content, File) else 0) + len(repr(line))
+        full = len(batch.files) + len(batch.urls) == count or batch.size + weight > size
+        if batch.size and (full or batch.clashes(line)):
             yield batch
             batch = Batch()
-        if file:
-            batch.files.append(file)
-        else:
-            batch.urls.append(str(upload.picture))
-        batch.lines += [line] if line.id is not None or line.metadata else []
-        batch.keys |= keys
-        batch.size += weight
+        batch.add(content, line, weight)
     if batch.size:
         yield batch
+
+
+def _prepared(upload: Upload) -> tuple[File | str, Line]:
+    if isinstance(url := upload.picture, str) and is_url(url):
+        return url, Line(name_of(url), upload.id, dict(upload.metadata))
+    file = file_of(upload.picture, upload.name)
+    file = replace(file, name=file.name or hashlib.sha256(file.read()).hexdigest()[:12])
+    return file, Line(file.name, upload.id, dict(upload.metadata))
 
 
 def manifest_json(lines: Sequence[Line]) -> Any:

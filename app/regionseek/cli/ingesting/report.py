@@ -37,6 +37,10 @@ class Report:
                 if item.error
             ]
 
+    @property
+    def complete(self) -> bool:
+        return not (self.failures or self.cancelled)
+
     def show(self, as_json: bool) -> None:
         values = asdict(self) | {"failed": len(self.failures)}
         if as_json:

@@ -21,7 +21,6 @@ UNREADABLE = (
     "It cannot be read: check its permissions, and that it is a regular file or a folder.",
 )
 STRAY = "missing_file", "The manifest names this file, and none of the paths holds such a picture."
-SHOWN = 50
 
 
 @dataclass
@@ -71,11 +70,9 @@ class Run:
             self._held.clear()
         exclude = self.options["exclude"]
         gone = [image for origin in origins for image in sync.gone(origin, self._images(origin), exclude)]
-        for image in gone[:SHOWN]:
-            output.note(f"Gone: {output.titled(image)}")
-        if len(gone) > SHOWN:
-            output.note(f"... and {len(gone) - SHOWN:,} more.")
         if gone:
+            output.note("The files of these images are gone:")
+            output.sample([output.titled(image) for image in gone], len(gone))
             output.confirm(f"Delete {output.counted(len(gone), 'image')} from {self.collection.name}?", yes)
             self.report.pruned = self.collection.images.delete_many([image.id for image in gone]).deleted
 

@@ -11,6 +11,7 @@ from unicodedata import normalize
 from regionseek.cli.ingesting.digests import Digests
 from regionseek.cli.ingesting.survey import Entry, Origin
 from regionseek.client import Image
+from regionseek.client.pictures import LONGEST_NAME
 from regionseek.folders import is_excluded
 
 
@@ -73,7 +74,7 @@ def _is_held(entry: Entry, pages: Sequence[Image], digests: Digests) -> bool:
 
 def merge_patch(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
     """The RFC 7396 patch that turns one into the other. Null counts as absent."""
-    patch = {}
+    patch: dict[str, Any] = {}
     for name in {**old, **new}:
         before, after = old.get(name), new.get(name)
         if isinstance(before, dict) and isinstance(after, dict):
@@ -83,27 +84,27 @@ def merge_patch(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any
     return patch
 
 
-def gone(origin: Origin, held: Iterable[Image], exclude: Sequence[str]) -> list[Image]:
+def gone(origin: Origin, held: Sequence[Image], exclude: Sequence[str]) -> list[Image]:
     """The images of files that the walk would have met, and did not. In order of name."""
-    met = {normalize("NFC", name) for entry in origin.entries for name in _spellings(entry, origin)}
-    shut = {
-        normalize("NFC", name)
-        for e in origin.of_kind("clutter", "excluded", "unreadable")
-        for name in _spellings(e, origin)
-    }
-    missing = [image for image in held if normalize("NFC", image.name) not in met]
+    exact = {entry.name for entry in origin.entries} & {image.name for image in held}
+    respelt = _spellings((entry for entry in origin.entries if entry.name not in exact), origin)
+    shut = _spellings(origin.of_kind("clutter", "excluded", "unreadable"), origin)
+    missing = [
+        image for image in held if not (image.name in exact or normalize("NFC", image.name) in respelt)
+    ]
     return sorted(
         (image for image in missing if not _is_spared(image.name, shut, exclude)),
         key=lambda image: (image.name, image.page),
     )
 
 
-def _spellings(entry: Entry, origin: Origin) -> set[str]:
-    """A name that had to be escaped to be sent has another spelling when it is indexed in place."""
-    if "%" not in entry.name:
-        return {entry.name}
-    below = Path(entry.location).relative_to(origin.root or "").as_posix()
-    return {entry.name, re.sub("[\ud800-\udfff]", "\ufffd", below)}
+def _spellings(entries: Iterable[Entry], origin: Origin) -> set[str]:
+    """In NFC: each name as it is sent, and as the service writes it when it indexes in place."""
+    names = set()
+    for entry in entries:
+        below = Path(entry.location).relative_to(origin.root or "").as_posix()
+        names |= {entry.name, re.sub("[\ud800-\udfff]", "\ufffd", below)[-LONGEST_NAME:]}
+    return {normalize("NFC", name) for name in names}
 
 
 def _is_spared(name: str, shut: set[str], exclude: Sequence[str]) -> bool:

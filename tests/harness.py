@@ -129,7 +129,7 @@ class InProcess:
 def in_process(settings):
     with (
         open_service(settings) as service,
-        TestClient(create_app(service), base_url="http://localhost") as http,
+        TestClient(create_app(service), base_url="http://localhost", client=("127.0.0.1", 1)) as http,
     ):
         yield InProcess(service, http)
 

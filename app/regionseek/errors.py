@@ -21,6 +21,10 @@ class UnknownChoice(Invalid):
         return cls(f"Unknown {what} {given!r}. Choose from: {', '.join(valid)}.")
 
 
+class TooFewExamples(Invalid):
+    code = "too_few_examples"
+
+
 class BadBox(Invalid):
     code = "bad_box"
 
@@ -67,6 +71,17 @@ class Unavailable(Problem):
     """Nothing is wrong with the request, and it may work later."""
 
     code = "unavailable"
+    retry_seconds = 2
+
+
+class Overloaded(Unavailable):
+    code = "overloaded"
+    retry_seconds = 1
+
+
+class DiskFull(Unavailable):
+    code = "disk_full"
+    retry_seconds = 60
 
 
 class ModelUnavailable(Unavailable):

@@ -1,11 +1,12 @@
 """Everything an operator can set, each as a `REGIONSEEK_*` variable."""
 
+import ipaddress
 import os
 import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, IPvAnyNetwork, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, IPvAnyNetwork, NonNegativeInt, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from regionseek.errors import TooLarge
@@ -22,6 +23,13 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="REGIONSEEK_", env_ignore_empty=True, frozen=True)
 
@@ -30,12 +38,13 @@ class Settings(BaseSettings):
     data: Path = Path("regionseek-data")
     database_url: str | None = None
 
-    profile: str = "classic"
+    profile: str = "standard"
     profiles: Path | None = None
     models: Path = Path("~/.cache/regionseek/models").expanduser()
 
     folders: Annotated[tuple[Path, ...], NoDecode, Listed] = ()
     url_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, Listed] = ()
+    hosts: Annotated[tuple[str, ...], NoDecode, Listed] = ()
     cors_origins: Annotated[tuple[str, ...], NoDecode, Listed] = ()
     path_prefix: str = Field("", pattern=r"^(/[\w.~-]+)*$")
 
@@ -49,11 +58,18 @@ class Settings(BaseSettings):
     max_upload_bytes: PositiveInt = 64 * GIB
     max_field_bytes: PositiveInt = 64 * MIB
     max_pages: PositiveInt = 5000
+    max_waiting: NonNegativeInt = 64
+    min_free_bytes: NonNegativeInt = 512 * MIB
     max_files: PositiveInt = 200_000
 
     @property
     def database(self) -> str:
         return self.database_url or f"sqlite:///{self.data.resolve() / 'regionseek.db'}"
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether it is set up to be reached from other machines, or from any web page."""
+        return not is_loopback(self.host) or bool(self.hosts or self.path_prefix) or "*" in self.cors_origins
 
     def enforce(self, limit: str, amount: int, what: str) -> None:
         if amount > (most := getattr(self, limit)):

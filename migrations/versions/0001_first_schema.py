@@ -41,6 +41,29 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "keys",
+        sa.Column("id", Name, nullable=False),
+        sa.Column("name", Name, nullable=False),
+        sa.Column("sha256", Name, nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("collections", Document),
+        sa.Column("rate", sa.BigInteger(), nullable=False),
+        sa.Column("revoked", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "pauses",
+        sa.Column("token", Name, nullable=False),
+        sa.Column("leased_until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("token"),
+    )
+    op.create_table(
+        "secrets",
+        sa.Column("name", Name, nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
         "generations",
         sa.Column("id", Serial, nullable=False),
         sa.Column("collection_id", Serial),

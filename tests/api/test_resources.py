@@ -3,11 +3,13 @@
 import hashlib
 import io
 import json
+from unittest.mock import ANY
 from urllib.parse import quote, unquote
 
 import pytest
 from PIL import Image, ImageChops, ImageStat
 
+from regionseek.services import keys
 from tests.harness import Collection, in_process, names, ok, problem
 from tests.pictures import jpeg, jpegs, saved, scene
 
@@ -58,7 +60,10 @@ def test_put_adds_and_then_replaces_keeping_what_is_not_given(collection):
     assert collection.search(jpeg(1))[0]["id"] == "007"
     replaced = collection.put("007", jpeg(2))
     assert replaced.status_code == 200
-    assert replaced.json() == added.json() | {"sha256": hashlib.sha256(jpeg(2)).hexdigest()}
+    assert replaced.json() == added.json() | {
+        "sha256": hashlib.sha256(jpeg(2)).hexdigest(),
+        "thumbnail_url": ANY,
+    }
     assert collection.images() == [ok(collection.http.get(url))]
     assert collection.images()[0].items() <= replaced.json().items()
 
@@ -93,7 +98,7 @@ def test_the_file_is_the_upload_and_the_thumbnail_a_small_jpeg(collection):
     unchanged = {"If-None-Match": thumbnail.headers["etag"]}
     assert collection.http.get(image["thumbnail_url"], headers=unchanged).status_code == 304
     ok(collection.put(quote(image_id), jpeg(2)))
-    assert collection.http.get(image["thumbnail_url"], headers=unchanged).status_code == 200
+    assert collection.http.get(f"{url}/thumbnail", headers=unchanged).status_code == 200
 
 
 @pytest.mark.parametrize("image_id", ["nobody", "%00", "x" * 300])
@@ -153,6 +158,9 @@ def test_an_images_regions_lie_inside_it(album):
 def test_cors_origins_and_a_path_prefix(fresh):
     behind = {"cors_origins": ("https://shop.example",), "path_prefix": "/pictures"}
     with in_process(fresh.model_copy(update=behind)) as site:
+        site.http.headers["Authorization"] = (
+            f"Bearer {keys.create(site.service.database, 'test', 'write', None, 99)[1]}"
+        )
         image = ok(Collection(site).put("a", jpeg(1)))
         assert image["thumbnail_url"].startswith("/pictures/collections/")
         for url in (image["thumbnail_url"], image["thumbnail_url"].removeprefix("/pictures")):

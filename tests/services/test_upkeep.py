@@ -68,7 +68,7 @@ def test_a_deleted_collection_leaves_nothing(alone, collection):
     collection.send(jpegs([20]))
     ok(alone.http.delete(collection.url))
     alone.sweep()
-    assert (alone.files("blobs"), alone.files("indexes"), rows(alone)) == (set(), set(), {})
+    assert (alone.files("blobs"), alone.files("indexes"), rows(alone)) == (set(), set(), {"secrets": 1})
 
 
 def test_old_jobs_are_forgotten_once_they_have_ended(alone, collection):

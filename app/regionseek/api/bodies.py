@@ -17,10 +17,12 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 from starlette.requests import ClientDisconnect
 
+from regionseek.api.access import caller_of
 from regionseek.api.multipart import Parts
 from regionseek.api.problems import UnknownField, UnsupportedBody, invalid
-from regionseek.errors import Invalid, Unavailable
+from regionseek.errors import DiskFull, Invalid
 from regionseek.services.archives import File
+from regionseek.services.capacity import require_room
 from regionseek.settings import Settings
 
 JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
@@ -32,6 +34,10 @@ SPARE_BYTES = 1 << 20
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
+
+    def collections(self) -> Iterable[str]:
+        """Those that the caller's key must be good for."""
+        return [value for name, value in self if name == "collection"]
 
 
 M = TypeVar("M", bound=Body)
@@ -52,7 +58,10 @@ async def reading(request: Request, model: type[M], limit: str = "max_field_byte
             fields = _parsed(kind_of(request), await whole(request, "max_field_bytes"))
         # A manifest of many rows takes too long to read for the event loop.
         slow = "manifest" in fields
-        yield await run_in_threadpool(validated, model, fields) if slow else validated(model, fields)
+        body = await run_in_threadpool(validated, model, fields) if slow else validated(model, fields)
+        for collection in body.collections():
+            caller_of(request).require_collection(collection)
+        yield body
 
 
 async def read(request: Request, model: type[M]) -> M:
@@ -122,10 +131,12 @@ async def _multipart(
         )
         async for chunk in _chunks(request, limit, SPARE_BYTES):
             parts.write(chunk)
+            if spool.tell() > IN_MEMORY_BYTES:
+                require_room(settings)
     except FormParserError as error:
         raise Invalid(f"The multipart body is malformed: {error}.") from None
     except OSError as error:
-        raise Unavailable("The upload could not be stored. Is the disk full?") from error
+        raise DiskFull("The upload could not be stored. Is the disk full?") from error
     found = parts.finish()
     text_bytes = sum(part.size for _, is_file, part in found if not is_file)
     settings.enforce("max_field_bytes", text_bytes, "The size of the text fields in bytes")

@@ -7,6 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from regionseek.api import bodies
+from regionseek.api.access import caller_of
 from regionseek.api.fields import CollectionField
 from regionseek.api.routing import TheService, router
 from regionseek.profiles.profile import profile_names
@@ -23,6 +24,9 @@ class NewCollection(bodies.Body):
         None, description=f"{PROFILES} By default the service's.", examples=["classic"]
     )
 
+    def collections(self) -> list[str]:
+        return [self.name]
+
 
 class Refit(bodies.Body):
     profile: str | None = Field(None, description=f"Move to this profile. {PROFILES}", examples=["classic"])
@@ -34,6 +38,9 @@ class Collection(BaseModel):
     images: int = Field(description="How many are searchable.", examples=[1200])
     systems: list[str] = Field(description="What `systems` and `weights` may name.")
     text: bool = Field(description="Whether it can be searched by text.")
+    tuned_weights: dict[str, float] | None = Field(
+        description="By system, in place of the profile's, if tuning stored any.", examples=[None]
+    )
     state: Literal["ready", "ingesting", "refitting"] = Field(description="Searches work in every state.")
     next_profile: str | None = Field(description="The profile that it is moving to, if any.", examples=[None])
 
@@ -50,8 +57,9 @@ async def create_collection(request: Request, service: TheService) -> Collection
 
 
 @routes.get("")
-def list_collections(service: TheService) -> Collections:
-    return Collections(collections=[Collection(**vars(each)) for each in catalogue.summaries(service)])
+def list_collections(request: Request, service: TheService) -> Collections:
+    seen = [each for each in catalogue.summaries(service) if caller_of(request).sees(each.name)]
+    return Collections(collections=[Collection(**vars(each)) for each in seen])
 
 
 @routes.get("/{name}")

@@ -7,6 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field, model_validator
 
 from regionseek.api import bodies
+from regionseek.api.access import caller_of
 from regionseek.api.fields import (
     CollectionField,
     FilesField,
@@ -21,6 +22,7 @@ from regionseek.api.routing import TheService, router
 from regionseek.errors import Invalid
 from regionseek.manifests import manifest_of
 from regionseek.services import ingest, names
+from regionseek.services.capacity import require_room
 
 routes = router("ingest")
 
@@ -71,6 +73,10 @@ _body = bodies.documented(Upload, bodies.MULTIPART, bodies.JSON)
 @routes.post("/ingest", status_code=202, openapi_extra=_body)
 async def ingest_files(request: Request, response: Response, service: TheService, wait: Wait = False) -> Job:
     """Queues pictures. Once it has answered, they survive a crash. One bad file never fails the others."""
+    require_room(service.settings)
     async with bodies.reading(request, Upload, "max_upload_bytes") as body:
+        if body.folder:
+            # The listed folders belong to no one collection.
+            caller_of(request).require_everything()
         job = await run_in_threadpool(lambda: ingest.ingest(service, body.translated()))
     return await started(request, response, job, wait)

@@ -11,8 +11,10 @@ from pydantic import BaseModel, Field
 
 from regionseek.api import bodies
 from regionseek.api.fields import BINARY, BoxField, FileField, PageField
+from regionseek.api.origins import Forbidden
 from regionseek.api.routing import TheService, router
 from regionseek.box import Box
+from regionseek.errors import NotFound
 from regionseek.services import gallery, viewing
 from regionseek.services.originals import original
 from regionseek.services.subject import Subject
@@ -58,9 +60,22 @@ def get_file(name: str, image_id: str, request: Request, service: TheService) ->
 
 
 @routes.get(f"{IMAGE}/thumbnail", **_serving(JPEG))
-def get_thumbnail(name: str, image_id: str, request: Request, service: TheService) -> Response:
-    """An upright JPEG of 256 pixels at most, with no EXIF."""
-    image, data = viewing.thumbnail(service, name, image_id)
+def get_thumbnail(
+    name: str,
+    image_id: str,
+    request: Request,
+    service: TheService,
+    expires: int = 0,
+    signature: str | None = None,
+) -> Response:
+    """An upright JPEG of 256 pixels at most, with no EXIF. The signature in a `thumbnail_url` serves as a key."""
+    refusal = Forbidden("This link has expired, or its picture is gone. Ask for the image again.")
+    try:
+        image, data = viewing.thumbnail(service, name, image_id)
+    except NotFound as problem:
+        raise problem if signature is None else refusal from None
+    if signature is not None and not request.app.state.signer.vouches_for(image, expires, signature):
+        raise refusal
     return _cached(request, image, JPEG, lambda: data)
 
 

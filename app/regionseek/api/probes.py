@@ -1,12 +1,17 @@
-"""`/health` and `/ready`"""
+"""`/health`, `/ready` and `/metrics`"""
 
 from typing import Literal
 
+from fastapi import Request
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
+from regionseek.api.access import caller_of
 from regionseek.api.routing import TheService, router
 
-routes = router("probes")
+routes = router("probes", public=True)
+private_routes = router("probes")
 
 
 class Status(BaseModel):
@@ -24,3 +29,10 @@ def ready(service: TheService) -> Status:
     """The database answers. It never waits for a refit or a download."""
     service.database.ping()
     return Status()
+
+
+@private_routes.get("/metrics", response_class=PlainTextResponse)
+def get_metrics(request: Request, service: TheService) -> PlainTextResponse:
+    """For Prometheus."""
+    caller_of(request).require_everything()
+    return PlainTextResponse(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)

@@ -11,9 +11,11 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from regionseek import errors
+from regionseek.api.access import RateLimited, Unauthorized, caller_of
+from regionseek.api.origins import Forbidden
+from regionseek.services.catalogue import UnknownCollection
 
 MEDIA_TYPE = "application/problem+json"
-RETRY_SECONDS = 2
 LISTED_ERRORS = 5
 
 
@@ -26,12 +28,16 @@ class UnknownField(errors.Invalid):
 
 
 STATUSES: Mapping[type, int] = {
+    Unauthorized: 401,
+    Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
     errors.TooLarge: 413,
     UnsupportedBody: 415,
     errors.Invalid: 422,
+    RateLimited: 429,
     errors.Unavailable: 503,
+    errors.DiskFull: 507,
 }
 
 
@@ -50,6 +56,7 @@ _content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
 RESPONSES: dict[int | str, dict[str, Any]] = {
     "4XX": {"description": "The request must change.", "content": _content},
     503: {"description": "Try again after `Retry-After` seconds.", "content": _content},
+    507: {"description": "The disk is nearly full.", "content": _content},
 }
 
 
@@ -61,10 +68,19 @@ def reply(status: int, code: str, detail: str, headers: Mapping[str, str] | None
     return Response(json.dumps(vars(problem)), status, headers, MEDIA_TYPE)
 
 
-def reply_to(problem: errors.Problem) -> Response:
+def reply_to(request: Request, problem: errors.Problem) -> Response:
     status = next(STATUSES[kind] for kind in type(problem).__mro__ if kind in STATUSES)
-    headers = {"Retry-After": str(RETRY_SECONDS)} if isinstance(problem, errors.Unavailable) else None
-    return reply(status, problem.code, str(problem), headers)
+    headers = {"WWW-Authenticate": "Bearer"} if isinstance(problem, Unauthorized) else {}
+    if isinstance(problem, errors.Unavailable):
+        headers["Retry-After"] = str(problem.retry_seconds)
+    return reply(status, problem.code, detail_of(request, problem), headers)
+
+
+def detail_of(request: Request, problem: errors.Problem) -> str:
+    """A key for some collections must not learn the names of the others."""
+    if isinstance(problem, UnknownCollection) and caller_of(request).collections is not None:
+        return "This collection does not exist yet: send pictures to /ingest."
+    return str(problem)
 
 
 def invalid(faults: Sequence[Mapping[str, Any]]) -> errors.Invalid:
@@ -80,11 +96,11 @@ def invalid(faults: Sequence[Mapping[str, Any]]) -> errors.Invalid:
 def install(app: FastAPI) -> None:
     @app.exception_handler(errors.Problem)
     async def ours(request: Request, problem: errors.Problem) -> Response:
-        return reply_to(problem)
+        return reply_to(request, problem)
 
     @app.exception_handler(RequestValidationError)
     async def parameters(request: Request, error: RequestValidationError) -> Response:
-        return reply_to(invalid(error.errors()))
+        return reply_to(request, invalid(error.errors()))
 
     @app.exception_handler(HTTPException)
     async def routing(request: Request, error: HTTPException) -> Response:
@@ -92,15 +108,13 @@ def install(app: FastAPI) -> None:
         detail = f"{error.detail}: {request.method} {request.url.path[:200]}. The calls are listed at /docs."
         return reply(error.status_code, code, detail, error.headers)
 
-    @app.exception_handler(Exception)
-    async def bug(request: Request, error: Exception) -> Response:
-        return reply(500, "internal_error", "This is a fault in regionseek. The server's log has the cause.")
-
     describe = app.openapi
 
     def with_problem() -> dict[str, Any]:
         schema = describe()
         schema["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+        schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        schema["security"] = [{"key": []}, {}]
         return schema
 
     app.openapi = with_problem  # type: ignore[method-assign]

@@ -22,12 +22,13 @@ class Listed(BaseModel):
     width: int = Field(description="Upright, at its original size.", examples=[4032])
     height: int = Field(examples=[3024])
     metadata: dict[str, Any] = Field(examples=[{"shelf": "B4"}])
-    thumbnail_url: str = Field(examples=["/collections/shop/images/9b1f0e4c2d7a6583a1c4e0f2/thumbnail"])
+    thumbnail_url: str = Field(description="It works without a key, for an hour at least.")
 
     @classmethod
     def of(cls, image: images.Image, request: Request, collection: str, /, **more: Any) -> Self:
         url = f"{request.scope['root_path']}/collections/{collection}/images/{quote(image.id, safe='')}"
-        own = {"page": image.page + 1, "thumbnail_url": f"{url}/thumbnail", "in_place": bool(image.location)}
+        signed = f"{url}/thumbnail?{request.app.state.signer.query(image)}"
+        own = {"page": image.page + 1, "thumbnail_url": signed, "in_place": bool(image.location)}
         return cls.model_validate(vars(image) | own | more)
 
 

@@ -1,5 +1,6 @@
 """What all routes share."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -25,10 +26,16 @@ async def _refuse_unknown_parameters(request: Request) -> None:
             raise UnknownField(f"Unknown query parameter {unknown[0][:80]!r}. {advice}")
 
 
-def router(tag: str, prefix: str = "") -> APIRouter:
-    return APIRouter(
-        prefix=prefix, tags=[tag], responses=RESPONSES, dependencies=[Depends(_refuse_unknown_parameters)]
-    )
+async def _admit(request: Request) -> None:
+    # A signature stands in for a key, and the thumbnail's route checks it.
+    if not (request.scope["route"].name == "get_thumbnail" and "signature" in request.query_params):
+        request.state.caller = await request.app.state.gate.admit(request)
+
+
+def router(tag: str, prefix: str = "", *, public: bool = False) -> APIRouter:
+    checks: list[Callable] = [] if public else [_admit]
+    checks.append(_refuse_unknown_parameters)
+    return APIRouter(prefix=prefix, tags=[tag], responses=RESPONSES, dependencies=list(map(Depends, checks)))
 
 
 TheService = Annotated[Service, Depends(_service)]

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, WithJsonSchema, model_validator
 
 from regionseek.api import bodies, fields
 from regionseek.api.jobs import Reason
+from regionseek.api.problems import detail_of
 from regionseek.api.replies import Hit, Match
 from regionseek.api.routing import MAX_LIMIT, TheService, router
 from regionseek.errors import Problem, Unavailable
@@ -45,7 +46,7 @@ class Options(bodies.Body):
     explain: bool = Field(False, description="Add each system's score and rank to each hit.")
 
 
-class Query(Options):
+class Pictured(bodies.Body):
     image: fields.FileField | None = Field(
         None, description="The picture; base64 in JSON. It is never stored."
     )
@@ -56,6 +57,14 @@ class Query(Options):
         description="The part to look for, in pixels of the upright original.",
         examples=["120,40,200,160"],
     )
+
+    def picture(self) -> dict[str, Any]:
+        """These fields as the services take them."""
+        image = self.image.read() if self.image else None
+        return {"image": image, "page": self.page - 1, "image_id": self.image_id, "box": self.box}
+
+
+class Query(Pictured, Options):
     text: Annotated[fields.Label, Field(pattern=r"\S")] | None = Field(
         None, description="What to look for, alone or with a picture.", examples=["a red bicycle"]
     )
@@ -72,8 +81,7 @@ class Query(Options):
     def translated(self) -> search.Search:
         same: dict[str, Any] = {name: value for name, value in self if name in search.Search.__annotations__}
         strategy = Strategy(self.fusion, self.systems, self.weights or {}, self.rerank)
-        picture: dict[str, Any] = {"image": self.image.read() if self.image else None, "page": self.page - 1}
-        return search.Search(**same | picture, strategy=strategy, only_copies=self.match == "copy")
+        return search.Search(**same | self.picture(), strategy=strategy, only_copies=self.match == "copy")
 
 
 class Batch(Options):
@@ -89,6 +97,9 @@ class Batch(Options):
         if bool(self.images) == bool(self.queries):
             raise ValueError("Send either images, as files, or queries")
         return self
+
+    def collections(self) -> list[str]:
+        return [str(query.get("collection", self.collection)) for query in self.queries or [{}]]
 
 
 class Pair(bodies.Body):
@@ -117,23 +128,23 @@ class Comparison(Match):
     agreement: float | None = Field(description="Of the aligned pixels, from 0 to 1.")
 
 
-_ANY_BODY = bodies.MULTIPART, bodies.FORM, bodies.JSON
+ANY_BODY = bodies.MULTIPART, bodies.FORM, bodies.JSON
 
 
-@routes.post("/search", response_model=Results, openapi_extra=bodies.documented(Query, *_ANY_BODY))
+@routes.post("/search", response_model=Results, openapi_extra=bodies.documented(Query, *ANY_BODY))
 async def search_images(request: Request, service: TheService) -> Response:
     """The images that hold what the picture, the box on it, or the text shows; best first."""
 
     def answer(query: Query) -> Response:
         started = time.perf_counter()
-        return _reply(Results(results=_hits(request, service, query.translated()), took_ms=_since(started)))
+        return _reply(Results(results=_hits(request, service, query.translated()), took_ms=since(started)))
 
     async with bodies.reading(request, Query, "max_file_bytes") as query:
         return await run_in_threadpool(answer, query)
 
 
 @routes.post(
-    "/search/batch", response_model=Outcomes, openapi_extra=bodies.documented(Batch, *_ANY_BODY[::2])
+    "/search/batch", response_model=Outcomes, openapi_extra=bodies.documented(Batch, *ANY_BODY[::2])
 )
 async def search_batch(request: Request, service: TheService) -> Response:
     """Many searches at once. One bad query never fails the others."""
@@ -148,14 +159,14 @@ async def search_batch(request: Request, service: TheService) -> Response:
         except Unavailable:
             raise
         except Problem as problem:
-            return Outcome(results=None, error=Reason(code=problem.code, detail=str(problem)))
+            return Outcome(results=None, error=Reason(code=problem.code, detail=detail_of(request, problem)))
 
     def answer(batch: Batch) -> Response:
         started, shared = time.perf_counter(), {name: getattr(batch, name) for name in Options.model_fields}
         queries = batch.queries or [{"image": bodies.in_memory("", image.read())} for image in batch.images]
         with ThreadPoolExecutor(cores()) as threads:
             searches = list(threads.map(lambda own: outcome(shared, own), queries))
-        return _reply(Outcomes(searches=searches, took_ms=_since(started)))
+        return _reply(Outcomes(searches=searches, took_ms=since(started)))
 
     async with bodies.reading(request, Batch, "max_file_bytes") as batch:
         return await run_in_threadpool(answer, batch)
@@ -173,7 +184,7 @@ def _hits(request: Request, service: Service, query: search.Search) -> list[Hit]
     return Hit.all_of(search.search(service, query), request, query.collection)
 
 
-def _since(started: float) -> float:
+def since(started: float) -> float:
     return round(1000 * (time.perf_counter() - started), 1)
 
 

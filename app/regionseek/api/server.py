@@ -2,9 +2,12 @@
 
 import logging
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import uvicorn
+from filelock import FileLock, Timeout
 
 from regionseek.api.app import create_app
 from regionseek.errors import Conflict
@@ -14,6 +17,19 @@ from regionseek.settings import Settings
 DRAIN_SECONDS = 10
 
 log = logging.getLogger(__name__)
+
+
+@contextmanager
+def alone_in(folder: Path) -> Iterator[None]:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise Conflict(
+            f"Another `regionseek serve` is using {folder}. Stop it, or choose another --data."
+        ) from None
+    with held:
+        yield
 
 
 def listening(settings: Settings) -> socket.socket:
@@ -27,7 +43,11 @@ def listening(settings: Settings) -> socket.socket:
 def serve(service: Service, listener: socket.socket, ring: Callable[[], None]) -> None:
     """Returns after SIGTERM or Ctrl-C, once the requests under way are answered."""
     config = uvicorn.Config(
-        create_app(service, ring), log_config=None, access_log=False, timeout_graceful_shutdown=DRAIN_SECONDS
+        create_app(service, ring),
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=DRAIN_SECONDS,
     )
     host, port = listener.getsockname()[:2]
     log.info("Serving %s on http://%s:%d", service.settings.data, f"[{host}]" if ":" in host else host, port)

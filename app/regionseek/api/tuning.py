@@ -13,14 +13,17 @@ routes = router("collections", "/collections/{name}/tune")
 
 class Labels(bodies.Body):
     field: fields.Label = Field(
-        description="A metadata field. Images that share a value are relevant to each other.", examples=["kind"]
+        description="A metadata field. Images that share a value are relevant to each other.",
+        examples=["kind"],
     )
 
 
 class Tuning(BaseModel):
     queries: int = Field(description="How many of the labelled images were asked with.", examples=[200])
     current_map: float = Field(description="Mean average precision with the weights as they were.")
-    tuned_map: float = Field(description="The same with learned weights, on queries held out of the learning.")
+    tuned_map: float = Field(
+        description="The same with learned weights, on queries held out of the learning."
+    )
     weights: dict[str, float] = Field(description="By system, learned from all the queries.")
     stored: bool = Field(description="They did better, so searches now use them.")
 

@@ -2,7 +2,19 @@
 
 import typer
 
-from regionseek.cli import collections, evaluate, images, ingest, jobs, keys, models, samples, search, service
+from regionseek.cli import (
+    care,
+    collections,
+    evaluate,
+    images,
+    ingest,
+    jobs,
+    keys,
+    models,
+    samples,
+    search,
+    service,
+)
 from regionseek.cli.exits import Commands
 
 app = typer.Typer(
@@ -22,6 +34,9 @@ app.command()(search.compare)
 app.command()(collections.duplicates)
 app.command()(collections.reindex)
 app.command()(evaluate.evaluate)
+app.command()(care.backup)
+app.command()(care.restore)
+app.command()(care.check)
 app.add_typer(collections.app, name="collections")
 app.add_typer(images.app, name="images")
 app.add_typer(jobs.app, name="jobs")

@@ -42,7 +42,7 @@ def serve(
     """Run the service."""
     settings = configured(host=host, port=port, data=data)
     from regionseek.api import server
-    from regionseek.services import catalogue
+    from regionseek.services import catalogue, keys
     from regionseek.services.service import open_service
     from regionseek.worker.process import supervised
 
@@ -51,10 +51,13 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
         suppress(KeyboardInterrupt),
+        server.alone_in(settings.data),
         server.listening(settings) as listener,
         open_service(settings) as service,
     ):
         catalogue.profile_named(service, None)
+        if settings.is_exposed:
+            keys.create_first(service.database, settings.data)
         service.decode.start()
         with supervised(settings) if worker else nullcontext(lambda: None) as ring:
             server.serve(service, listener, ring)

@@ -26,6 +26,7 @@ class Summary:
     images: int
     systems: list[str]
     text: bool
+    tuned_weights: dict[str, float] | None
     state: Literal["ready", "ingesting", "refitting"]
     next_profile: str | None
 
@@ -100,8 +101,8 @@ def refit(service: Service, name: str, profile: str | None) -> Summary:
     chosen = None if profile is None else profile_named(service, profile).model_dump_json()
     with service.database.write() as connection:
         collection = lock(connection, name)
-        if chosen:
-            collections.assign(connection, collection, profile=chosen)
+        if chosen and chosen != collection.profile:
+            collections.assign(connection, collection, profile=chosen, tuned_weights=None)
         if collection.images:
             collections.count(connection, collection, refits_asked=1)
         else:
@@ -119,6 +120,7 @@ def _summary(status: Status) -> Summary:
         images=status.images,
         systems=list(profile.systems),
         text=any(extractor.reads for extractor in profile.extractors.values()),
+        tuned_weights=status.tuned_weights,
         state="ingesting" if status.ingesting else "refitting" if status.refitting else "ready",
         next_profile=None if wanted == profile else wanted.name,
     )

@@ -23,8 +23,9 @@ class Comparison:
 
 def compare(service: Service, image: bytes, other: bytes, box: Box | None) -> Comparison:
     first, second, keypoints = Subject(service, image, box=box), Subject(service, other), Keypoints()
-    theirs = service.threads.submit(second.whole, keypoints)
-    verdict = Judge(first.part(keypoints))(theirs.result())
+    with service.turnstile.turn():
+        theirs = service.threads.submit(second.whole, keypoints)
+        verdict = Judge(first.part(keypoints))(theirs.result())
     if not (verdict and verdict.promoted):
         return Comparison(image == other, image == other, None, None, None, None)
     where = Box.of(verdict.frame, *second.size)

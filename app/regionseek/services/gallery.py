@@ -53,7 +53,7 @@ def put(
     names.image_id(image_id)
     with service.database.write() as connection:
         collection_id = catalogue.find_or_create(service, connection, collection).id
-    with Holding(service) as holding:
+    with service.turnstile.turn(), Holding(service) as holding:
         content = Content(holding.put(data))
 
         def describe(profile: Profile) -> dict[Content, Description]:

@@ -3,6 +3,7 @@
 import hashlib
 from typing import Self
 
+from regionseek.services.capacity import require_room
 from regionseek.services.service import Service
 from regionseek.storage import blobs
 
@@ -20,12 +21,13 @@ class Holding:
         """Returns the content's hash. It is durable only after `flush`. A file in place needs no copy."""
         sha256 = hashlib.sha256(data).hexdigest()
         self._unwritten[sha256] = data if copy else self._unwritten.get(sha256)
-        size = sum(len(each) for each in self._unwritten.values() if each)
-        if len(self._unwritten) >= FLUSH_FILES or size >= FLUSH_BYTES:
+        if len(self._unwritten) >= FLUSH_FILES or self._size() >= FLUSH_BYTES:
             self.flush()
         return sha256
 
     def flush(self) -> None:
+        if self._unwritten:
+            require_room(self._service.settings, self._size())
         if unheld := self._unwritten.keys() - self._held:
             with self._service.database.write() as connection:
                 blobs.hold(connection, unheld)
@@ -34,6 +36,9 @@ class Holding:
             {key: data for key, data in self._unwritten.items() if data is not None}
         )
         self._unwritten = {}
+
+    def _size(self) -> int:
+        return sum(len(each) for each in self._unwritten.values() if each)
 
     def __enter__(self) -> Self:
         return self

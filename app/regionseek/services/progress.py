@@ -15,13 +15,17 @@ from regionseek.storage.jobs import Job
 class UnknownJob(NotFound):
     code = "unknown_job"
 
+    @classmethod
+    def of(cls, job_id: str) -> "UnknownJob":
+        return cls(
+            f"There is no job {job_id[:80]!r}. A job is kept for 30 days, or until its collection goes."
+        )
+
 
 def find(connection: Connection, job_id: str) -> Job:
     if job_id.isalnum() and (found := jobs.find(connection, job_id)):
         return found
-    raise UnknownJob(
-        f"There is no job {job_id[:80]!r}. A job is kept for 30 days, or until its collection goes."
-    )
+    raise UnknownJob.of(job_id)
 
 
 def job(service: Service, job_id: str) -> Job:

@@ -1,30 +1,26 @@
 """A search: find the query's regions, rank the collection, and cut a page of hits."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from sqlalchemy import Connection
 
-from regionseek.box import Box
 from regionseek.errors import Invalid
 from regionseek.profiles.profile import Profile, extractor_key
 from regionseek.services import catalogue, names
 from regionseek.services.answering import Answer, Question, answer
-from regionseek.services.gallery import find_image
 from regionseek.services.hits import Hit, hits
 from regionseek.services.order import Order
 from regionseek.services.paging import Pager
 from regionseek.services.ranker import Strategy
 from regionseek.services.service import Service
 from regionseek.services.shelf import Loaded
-from regionseek.services.subject import Subject
-from regionseek.storage import generations, images, pictures
+from regionseek.services.subject import Pictured, Subject, subject_of
+from regionseek.storage import generations, pictures
 from regionseek.storage.collections import Collection
 from regionseek.storage.filters import Filter
 from regionseek.storage.packing import unpack_regions, unpack_signatures
-from regionseek.storage.pictures import Content
 from regionseek.values import Regions
 
 
@@ -33,12 +29,8 @@ class NoText(Invalid):
 
 
 @dataclass(frozen=True)
-class Search:
+class Search(Pictured):
     collection: str = names.DEFAULT_COLLECTION
-    image: bytes | None = None
-    page: int = 0
-    image_id: str | None = None
-    box: Box | None = None
     text: str | None = None
     strategy: Strategy = field(default_factory=Strategy)
     filter: Filter | None = None
@@ -51,16 +43,23 @@ class Search:
 
 
 def search(service: Service, request: Search) -> list[Hit]:
-    with service.database.read() as connection:
+    with service.turnstile.turn(), service.database.read() as connection:
         collection = catalogue.find_or_imagine(service, connection, request.collection)
-        loaded = service.shelf.current(connection, collection)
+        with service.metrics.stages.labels("catch_up").time():
+            loaded = service.shelf.current(connection, collection)
         profile = (
             loaded.snapshot.generation.profile if loaded else Profile.model_validate_json(collection.profile)
         )
-        request = replace(request, strategy=request.strategy.checked(profile))
+        request = replace(request, strategy=_tuned(request.strategy, collection, profile).checked(profile))
         return Run(service, connection, collection, profile, request).hits(
             loaded if collection.images else None
         )
+
+
+def _tuned(strategy: Strategy, collection: Collection, profile: Profile) -> Strategy:
+    """The caller's weights prevail. The snapshot may be of a later profile than this transaction sees."""
+    tuned = {name: each for name, each in (collection.tuned_weights or {}).items() if name in profile.systems}
+    return replace(strategy, weights={**tuned, **strategy.weights})
 
 
 @dataclass(frozen=True)
@@ -75,11 +74,14 @@ class Run:
 
     def hits(self, loaded: Loaded | None) -> list[Hit]:
         request, answers = self.request, list[Answer]()
-        subject, twins = self._subject()
+        timed = self.service.metrics.stages.labels
+        with timed("decode").time():
+            subject, twins = self._subject()
         readers = self._readers()
         if loaded is None:
             return []
-        question = self._question(loaded, subject, readers)
+        with timed("describe").time():
+            question = self._question(loaded, subject, readers)
 
         def order(allowed: np.ndarray) -> Order:
             # With a text, the picture itself is not what is asked for.
@@ -93,24 +95,15 @@ class Run:
         pager = Pager(
             self.connection, self.collection.id, page, request.filter, request.group_by, thresholded
         )
-        return hits(*pager.cut(order, self._allowed(loaded)), answers[0], request.explain)
+        with timed("rank").time():
+            cut = pager.cut(order, self._allowed(loaded))
+        with timed("locate").time():
+            return hits(*cut, answers[0], request.explain)
 
     def _subject(self) -> tuple[Subject | None, list[int]]:
-        """The query's picture, checked, and the keys of the images with the very same bytes."""
-        request = self.request
-        if request.image is not None:
-            content = Content(hashlib.sha256(request.image).hexdigest(), request.page)
-        elif request.image_id is not None:
-            content = find_image(self.connection, self.collection, request.image_id).content
-        else:
+        if self.request.image is None and self.request.image_id is None:
             return None, []
-        twins = images.showing(self.connection, self.collection.id, content)
-        keys = [extractor_key(extractor) for extractor in self.profile.extractors.values()]
-        stored = pictures.packed_regions(self.connection, [content], keys)[content] if twins else {}
-        image = max(twins, key=lambda twin: twin.id == request.image_id, default=None)
-        subject = Subject(self.service, request.image, image, request.box, request.page, stored)
-        (request.box or Box(0, 0, 1, 1)).frame(*subject.size)
-        return subject, [twin.key for twin in twins]
+        return subject_of(self.service, self.connection, self.collection, self.profile, self.request)
 
     def _extractors(self) -> list[str]:
         return list(

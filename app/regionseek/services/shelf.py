@@ -1,11 +1,13 @@
 """The collections that a process has in memory, and how they catch up with the database."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from sqlalchemy import Connection
 
+from regionseek.errors import Unavailable
 from regionseek.profiles.profile import Profile
 from regionseek.services.generation import Generation
 from regionseek.services.slots import Slots
@@ -80,9 +82,10 @@ class Shelf:
         loaded = _replayed(
             connection, collection, Loaded(generation_id, 0, Snapshot.empty(generation)), change
         )
-        if row.saved_change and not saved:
-            log.warning("Rebuilt the index of %s, whose file was missing or damaged.", collection.name)
-            self.save(row.token, loaded)
+        if row.saved_change or saved:
+            log.warning("Rebuilt the index of %s, whose file was missing or unusable.", collection.name)
+            with suppress(Unavailable):
+                self.save(row.token, loaded)
         return loaded
 
     def save(self, token: str, loaded: Loaded) -> None:

@@ -1,5 +1,6 @@
 """The picture that a request is about, read no further than is needed."""
 
+import hashlib
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import Future
@@ -7,17 +8,32 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
+from sqlalchemy import Connection
+
 from regionseek.box import Box
 from regionseek.profiles.profile import Profile, extractor_key
+from regionseek.services.gallery import find_image
 from regionseek.services.originals import MissingOriginal, original
 from regionseek.services.service import Service
-from regionseek.storage import pictures
+from regionseek.storage import images, pictures
+from regionseek.storage.collections import Collection
 from regionseek.storage.images import Image
 from regionseek.storage.packing import unpack_regions
+from regionseek.storage.pictures import Content
 from regionseek.values import Frame, Picture, Regions
 from regionseek.vision.extractor import WORKING_SIDE, Extractor, Query
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pictured:
+    """What a request says of its picture: an upload or an image's id, and perhaps a box."""
+
+    image: bytes | None = None
+    page: int = 0
+    image_id: str | None = None
+    box: Box | None = None
 
 
 @dataclass
@@ -102,3 +118,20 @@ class Subject:
             except Exception as error:
                 mine.set_exception(error)
         return result.result()
+
+
+def subject_of(
+    service: Service, connection: Connection, collection: Collection, profile: Profile, request: Pictured
+) -> tuple[Subject, list[int]]:
+    """The request's picture, checked, and the keys of the images with the very same bytes."""
+    if request.image is not None:
+        content = Content(hashlib.sha256(request.image).hexdigest(), request.page)
+    else:
+        content = find_image(connection, collection, request.image_id or "").content
+    twins = images.showing(connection, collection.id, content)
+    keys = [extractor_key(extractor) for extractor in profile.extractors.values()]
+    stored = pictures.packed_regions(connection, [content], keys)[content] if twins else {}
+    image = max(twins, key=lambda twin: twin.id == request.image_id, default=None)
+    subject = Subject(service, request.image, image, request.box, request.page, stored)
+    (request.box or Box(0, 0, 1, 1)).frame(*subject.size)
+    return subject, [twin.key for twin in twins]

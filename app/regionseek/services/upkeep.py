@@ -1,5 +1,12 @@
 """The worker's chores: saving indexes, and removing what nothing uses any more."""
 
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection
+
+from regionseek.services.leases import renewing
 from regionseek.services.service import Service
 from regionseek.services.shelf import Loaded
 from regionseek.storage import blobs, collections, generations, jobs
@@ -21,7 +28,12 @@ def save_index(service: Service, token: str, loaded: Loaded) -> None:
 def save_next_index(service: Service) -> bool:
     with service.database.read() as connection:
         collection_id = collections.next_to_save(connection, UNSAVED_CHANGES, UNSAVED_SHARE)
-        collection = collections.get(connection, collection_id) if collection_id else None
+    return collection_id is not None and save_index_of(service, collection_id)
+
+
+def save_index_of(service: Service, collection_id: int) -> bool:
+    with service.database.read() as connection:
+        collection = collections.get(connection, collection_id)
         if not (collection and collection.generation_id):
             return False
         token = generations.get(connection, collection.generation_id).token
@@ -40,6 +52,22 @@ def sweep_blobs(service: Service) -> bool:
     return True
 
 
+@contextmanager
+def unswept(service: Service) -> Iterator[None]:
+    """No blob that is in use at any moment of this block is removed before its end."""
+    token = secrets.token_hex(16)
+
+    def pause(connection: Connection, seconds: float) -> None:
+        blobs.pause(connection, token, seconds)
+
+    with service.database.write() as connection:
+        pause(connection, service.settings.lease_seconds)
+    with renewing(service, pause):
+        yield
+    with service.database.write() as connection:
+        pause(connection, 0)
+
+
 def sweep_generations(service: Service) -> bool:
     with service.database.read() as connection:
         if not (unwanted := generations.next_unwanted(connection)):
@@ -49,6 +77,11 @@ def sweep_generations(service: Service) -> bool:
             service.store.delete_index(unwanted.token)
             generations.remove(connection, unwanted.id)
     return True
+
+
+def empty_journal(service: Service) -> bool:
+    service.database.empty_journal()
+    return False
 
 
 def forget_old_jobs(service: Service) -> bool:

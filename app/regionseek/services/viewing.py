@@ -23,8 +23,9 @@ def thumbnail(service: Service, collection: str, image_id: str) -> tuple[Image, 
 
 def previewed(subject: Subject, side: int) -> tuple[Picture, bytes]:
     """The subject's box, or all of it, and the same as a JPEG."""
-    picture = subject.picture(side, subject.box)
-    return picture, preview(picture, side)
+    with subject.service.turnstile.turn():
+        picture = subject.picture(side, subject.box)
+        return picture, preview(picture, side)
 
 
 def regions(service: Service, collection: str, image_id: str) -> Mapping[str, list[Box]]:

@@ -9,6 +9,7 @@ from functools import partial
 from regionseek.errors import NotFound, Problem, Unavailable
 from regionseek.services import duplicates, fetching, indexing, originals
 from regionseek.services.batches import Batch, Crew
+from regionseek.services.capacity import require_room
 from regionseek.services.holding import Holding
 from regionseek.services.leases import renewing
 from regionseek.services.originals import Original
@@ -39,6 +40,7 @@ def work_on_queue(service: Service, crew: Crew, newest: bool = False) -> bool:
     try:
         # A deleted collection takes its items with it.
         with suppress(NotFound), renewing(service, lambda connection, s: queue.renew(connection, lease, s)):
+            require_room(service.settings)
             work(service, lease)
     except Unavailable as problem:
         with service.database.write() as connection:

@@ -6,13 +6,16 @@ marks the blob as suspect. The sweeper looks only at suspects, and only it unlin
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, Select, bindparam, case, delete, exists, select, update
+from sqlalchemy import Connection, Select, bindparam, case, delete, exists, insert, select, update
 
 from regionseek.storage.database import now, upsert
-from regionseek.storage.tables import blobs, images, items
+from regionseek.storage.tables import blobs, images, items, pauses
 
 # After this long, a hold is taken for that of a writer that died.
 HOLD_SECONDS = 24 * 3600
+
+IS_USED = exists().where(images.c.sha256 == blobs.c.sha256) | exists().where(items.c.sha256 == blobs.c.sha256)
+_paused = exists().where(pauses.c.leased_until > now())
 
 
 def hold(connection: Connection, hashes: Collection[str]) -> None:
@@ -44,19 +47,31 @@ def keep(connection: Connection, hashes: Collection[str]) -> set[str]:
     return set(connection.scalars(_locked(hashes)))
 
 
+def adopt(connection: Connection, sha256: str) -> bool:
+    """Gives a stray file a suspect's row, which keeps writers off it. False if it has a row by now."""
+    statement = upsert(connection, blobs).values(sha256=sha256, sweep_at=now()).on_conflict_do_nothing()
+    return connection.scalar(statement.returning(blobs.c.sha256)) is not None
+
+
+def pause(connection: Connection, token: str, seconds: float) -> None:
+    """Keeps the sweeper off for this long from now."""
+    connection.execute(delete(pauses).where((pauses.c.token == token) | (pauses.c.leased_until < now())))
+    if seconds:
+        connection.execute(insert(pauses).values(token=token, leased_until=now() + seconds))
+
+
 def any_suspect(connection: Connection) -> bool:
-    return bool(connection.scalar(select(exists().where(blobs.c.sweep_at <= now()))))
+    return bool(connection.scalar(select(exists().where(blobs.c.sweep_at <= now()) & ~_paused)))
 
 
 def forget_unused(connection: Connection, most: int) -> list[str]:
     """Clears some suspects, and returns the unused. Unlink those now, while their rows are locked."""
     due = select(blobs.c.sha256).where(blobs.c.sweep_at <= now()).limit(most)
     suspects = blobs.c.sha256.in_(connection.scalars(due.with_for_update(skip_locked=True)).all())
-    used = exists().where(images.c.sha256 == blobs.c.sha256) | exists().where(
-        items.c.sha256 == blobs.c.sha256
-    )
-    unused = connection.scalars(delete(blobs).where(suspects, ~used).returning(blobs.c.sha256)).all()
-    connection.execute(update(blobs).where(suspects).values(holds=0, sweep_at=None))
+    # In one statement, so that whoever sees a delete also sees a pause that began before it.
+    gone = delete(blobs).where(suspects, ~IS_USED, ~_paused)
+    unused = connection.scalars(gone.returning(blobs.c.sha256)).all()
+    connection.execute(update(blobs).where(suspects, IS_USED).values(holds=0, sweep_at=None))
     return list(unused)
 
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from alembic import command
@@ -14,11 +14,13 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
-from regionseek.errors import Conflict, Unavailable
+from regionseek.errors import Conflict, DiskFull, Unavailable
 
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 MIGRATION_LOCK = 0x7265_6769_6F6E
 BUSY_SECONDS = 60
+JOURNAL_SECONDS = 0.5
+FULL = frozenset(["SQLITE_FULL", "53100"])
 
 
 class Database:
@@ -51,11 +53,22 @@ class Database:
                 yield connection
                 connection.commit()
         except (exc.OperationalError, exc.TimeoutError) as error:
+            cause = getattr(error, "orig", None)
+            if FULL & {getattr(cause, "sqlite_errorname", None), getattr(cause, "sqlstate", None)}:
+                raise DiskFull("The database's disk is full. Make room.") from error
             raise Unavailable("The database is not answering. Try again shortly.") from error
 
     def ping(self) -> None:
         with self.read() as connection:
             connection.execute(select(1))
+
+    def empty_journal(self) -> None:
+        """SQLite's log keeps deleted pages, and never shrinks while readers overlap. It is left if they are slow."""
+        if self.is_sqlite:
+            with closing(
+                sqlite3.connect(str(self._engine.url.database), timeout=JOURNAL_SECONDS)
+            ) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def migrate(self) -> None:
         config = Config()
@@ -74,6 +87,13 @@ class Database:
         self._engine.dispose()
 
 
+@contextmanager
+def open_database(url: str) -> Iterator[Database]:
+    with closing(Database(url)) as database:
+        database.migrate()
+        yield database
+
+
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # The driver would open transactions late, and never as IMMEDIATE.
     connection.isolation_level = None
@@ -82,6 +102,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
         PRAGMA journal_mode = WAL;
         PRAGMA synchronous = FULL;
         PRAGMA foreign_keys = ON;
+        PRAGMA secure_delete = ON;
     """)
 
 

@@ -39,14 +39,18 @@ def as_number(value: Scalar) -> float | None:
     return None if isinstance(value, bool) or not abs(value) < 1e300 else float(value)
 
 
-def add(connection: Connection, collection_id: int, metadata: Mapping[int, Mapping[str, Any]]) -> None:
-    """By image key. They go when their image does."""
-    rows = {
+def implied(metadata: Mapping[int, Mapping[str, Any]]) -> dict[tuple[int, str, str], float | None]:
+    """From metadata by image key: the number, if any, by (key, field, text)."""
+    return {
         (key, as_text(field), as_text(value)): as_number(value)
         for key, document in metadata.items()
         for field, value in _flattened(document, "")
     }
-    if rows:
+
+
+def add(connection: Connection, collection_id: int, metadata: Mapping[int, Mapping[str, Any]]) -> None:
+    """By image key. They go when their image does."""
+    if rows := implied(metadata):
         values = [
             {"key": k, "field": field, "text": text, "number": n} for (k, field, text), n in rows.items()
         ]

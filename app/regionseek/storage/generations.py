@@ -97,6 +97,12 @@ def signatures_of(connection: Connection, generation_id: int, key: int) -> bytes
     return connection.scalar(_SIGNATURE, {"generation_id": generation_id, "key": key})
 
 
+def signatures_by_key(connection: Connection, generation_id: int, keys: Sequence[int]) -> dict[int, bytes]:
+    """For a few thousand keys at most."""
+    rows = select(signatures.c.key, signatures.c.data).where(signatures.c.generation_id == generation_id)
+    return {key: data for key, data in connection.execute(rows.where(signatures.c.key.in_(keys)))}
+
+
 def signatures_after(connection: Connection, generation_id: int, key: int) -> Iterator[Sequence[Row]]:
     """Batches of (key, data), in order of key."""
     rows = select(signatures.c.key, signatures.c.data).where(signatures.c.generation_id == generation_id)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import Connection, Select, bindparam, delete, exists, insert, literal, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, exists, func, insert, literal, select, update
 
 from regionseek.storage import blobs
 from regionseek.storage.database import now, upsert
@@ -97,6 +97,13 @@ def find(connection: Connection, job_id: str) -> Job | None:
 def newest(connection: Connection, collection_id: int, most: int) -> list[Job]:
     statement = _JOBS.where(jobs.c.collection_id == collection_id).order_by(jobs.c.created_at.desc())
     return [Job(*row) for row in connection.execute(statement.limit(most))]
+
+
+def totals(connection: Connection) -> tuple[int, int]:
+    """Of all jobs: the items that are pending, and those that have failed."""
+    pending = jobs.c.total - jobs.c.indexed - jobs.c.failed - jobs.c.skipped - jobs.c.cancelled
+    queued, failed = connection.execute(select(func.sum(pending), func.sum(jobs.c.failed))).one()
+    return int(queued or 0), int(failed or 0)
 
 
 def items_after(

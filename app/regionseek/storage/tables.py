@@ -65,6 +65,14 @@ blobs = Table(
     Column("sweep_at", Double, index=True),
 )
 
+# While one of these lasts, no blob is swept: a backup or a check is reading those of an earlier moment.
+pauses = Table(
+    "pauses",
+    schema,
+    Column("token", Name, primary_key=True),
+    Column("leased_until", Double, nullable=False),
+)
+
 pictures = Table(
     "pictures",
     schema,
@@ -220,4 +228,23 @@ copies = Table(
     _owner("job_id", "jobs.id", primary_key=True),
     Column("key", BigInteger, primary_key=True),
     Column("other_key", BigInteger, primary_key=True),
+)
+
+keys = Table(
+    "keys",
+    schema,
+    Column("id", Name, primary_key=True),
+    Column("name", Name, nullable=False),
+    Column("sha256", Name, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("collections", Document),
+    Column("rate", BigInteger, nullable=False),
+    Column("revoked", Boolean, nullable=False),
+)
+
+secrets = Table(
+    "secrets",
+    schema,
+    Column("name", Name, primary_key=True),
+    Column("value", Text, nullable=False),
 )

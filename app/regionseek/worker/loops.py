@@ -18,6 +18,7 @@ from regionseek.services.working import work_on_queue
 
 POLL_SECONDS = 0.25
 CHORE_SECONDS = 1
+JOURNAL_SECONDS = 15
 DAY_SECONDS = 24 * 3600
 RECOVERY_SECONDS = 2
 
@@ -80,6 +81,7 @@ def working(service: Service) -> Iterator[Callable[[], None]]:
             *queues,
             refits,
             Loop([partial(chore, service) for chore in chores], CHORE_SECONDS),
+            Loop([partial(upkeep.empty_journal, service)], JOURNAL_SECONDS),
             Loop([partial(upkeep.forget_old_jobs, service)], DAY_SECONDS),
         ]
 

@@ -1,5 +1,6 @@
 """One collection: filling it, searching it and looking after it."""
 
+import io
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -67,7 +68,7 @@ class Collection:
         self, pictures: Iterable["Picture | Upload"], **options: Unpack[IngestOptions]
     ) -> Iterator[Job]:
         """Sends them as it is iterated, in as many requests as they need, and waits for none."""
-        if isinstance(pictures, str | bytes | os.PathLike):
+        if isinstance(pictures, str | bytes | os.PathLike | io.IOBase) or hasattr(pictures, "__array__"):
             raise TypeError("Give a list of pictures, even of one.")
         for batch in batches(pictures, BATCH_FILES, BATCH_BYTES):
             yield self._submit({"files": batch.files, "urls": batch.urls}, batch.lines, options)

@@ -143,9 +143,7 @@ async def search_images(request: Request, service: TheService) -> Response:
         return await run_in_threadpool(answer, query)
 
 
-@routes.post(
-    "/search/batch", response_model=Outcomes, openapi_extra=bodies.documented(Batch, *ANY_BODY[::2])
-)
+@routes.post("/search/batch", response_model=Outcomes, openapi_extra=bodies.documented(Batch, *ANY_BODY[::2]))
 async def search_batch(request: Request, service: TheService) -> Response:
     """Many searches at once. One bad query never fails the others."""
 

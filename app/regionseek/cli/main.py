@@ -14,6 +14,7 @@ from regionseek.cli import (
     samples,
     search,
     service,
+    tune,
 )
 from regionseek.cli.exits import Commands
 
@@ -34,6 +35,7 @@ app.command()(search.compare)
 app.command()(collections.duplicates)
 app.command()(collections.reindex)
 app.command()(evaluate.evaluate)
+app.command()(tune.tune)
 app.command()(care.backup)
 app.command()(care.restore)
 app.command()(care.check)

@@ -12,7 +12,7 @@ from regionseek.client.images import Images
 from regionseek.client.jobs import Jobs, polled
 from regionseek.client.pictures import File, Picture, file_of
 from regionseek.client.queries import AnyBox, Options, spelt
-from regionseek.client.replies import Hit, Job, Outcome, Summary
+from regionseek.client.replies import Guess, Hit, Job, Outcome, Summary, Tuning
 from regionseek.client.uploads import BATCH_BYTES, BATCH_FILES, Upload, batches, manifest_json
 from regionseek.manifests import Line
 
@@ -60,6 +60,22 @@ class Collection:
             reply = self._ask("/search/batch", {"images": batch.files, **options})
             yield from (Outcome(**each) for each in reply["searches"])
 
+    def classify(
+        self,
+        image: "Picture | None" = None,
+        *,
+        field: str,
+        image_id: str | None = None,
+        box: AnyBox | None = None,
+        page: int | None = None,
+        classifier: str | None = None,
+        limit: int | None = None,
+    ) -> list[Guess]:
+        """Labels for a picture or a box on it, best first, learned from a metadata field."""
+        picture = {"image": None if image is None else file_of(image), "image_id": image_id, "page": page}
+        query = picture | {"box": spelt(box), "field": field, "classifier": classifier, "limit": limit}
+        return [Guess(**each) for each in self._ask("/classify", query)["labels"]]
+
     def ingest(self, pictures: Iterable["Picture | Upload"], **options: Unpack[IngestOptions]) -> list[Job]:
         """Sends pictures, archives and URLs, and waits until they are searchable. See each job's `failed`."""
         return [Jobs(self.connection).wait(job.id) for job in list(self.queue(pictures, **options))]
@@ -104,6 +120,13 @@ class Collection:
     def refit(self, profile: str | None = None) -> Summary:
         """Starts to fit the vocabularies again, or to move to another profile."""
         return Summary(**self.connection.call("POST", f"{self._path}/refit", json={"profile": profile}))
+
+    def tune(self, field: str) -> Tuning:
+        """Learns the systems' weights from a metadata field. The service keeps them if they do better."""
+        return Tuning(**self.connection.call("POST", f"{self._path}/tune", json={"field": field}))
+
+    def clear_tuning(self) -> None:
+        self.connection.send("DELETE", f"{self._path}/tune")
 
     def wait(self, timeout: float | None = None) -> Summary:
         """Until no ingest or refit is due or running."""

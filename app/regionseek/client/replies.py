@@ -21,6 +21,7 @@ class Summary(Reply):
     images: int
     systems: list[str]
     text: bool
+    tuned_weights: dict[str, float] | None
     state: str
     next_profile: str | None
 
@@ -114,6 +115,19 @@ class Outcome(Reply):
 class Comparison(Match):
     verified: bool
     agreement: float | None
+
+
+class Guess(Reply):
+    label: str
+    score: float
+
+
+class Tuning(Reply):
+    queries: int
+    current_map: float
+    tuned_map: float
+    weights: dict[str, float]
+    stored: bool
 
 
 class Deleted(Reply):

@@ -39,6 +39,18 @@ ENTRIES: dict[type[Index], Callable[[Arrays], tuple[np.ndarray, np.ndarray]]] = 
 """By kind of index: a signature's columns, rising, and their values."""
 
 
+def feature_weights(profile: Profile, asked: Mapping[str, Signature] | None = None) -> dict[str, float]:
+    """The profile's, but none counts for more than 1: a greater weight only makes up for scores that run low.
+
+    The systems that find nothing in `asked`, as one of whole pictures does in a box, are left out.
+    """
+    return {
+        name: min(system.weight, 1)
+        for name, system in profile.systems.items()
+        if system.weight and (asked is None or len(ENTRIES[system.encoder.index](asked[name].arrays)[0]))
+    }
+
+
 def feature_rows(
     profile: Profile,
     signatures: Sequence[Mapping[str, Signature]],
@@ -46,10 +58,9 @@ def feature_rows(
 ) -> csr_array:
     """A row for each picture: its signatures side by side, each with its weight's share of a unit length.
 
-    `weights` names the systems. By default they are the profile's, but none counts for more than 1: a greater
-    fusion weight only makes up for scores that run low.
+    `weights` names the systems. By default they are `feature_weights`.
     """
-    weights = weights or {name: min(each.weight, 1) for name, each in profile.systems.items() if each.weight}
+    weights = weights or feature_weights(profile)
     blocks = [
         _rows(profile.systems[name].encoder.index, [by_system[name] for by_system in signatures])
         * np.float32(weight / sum(weights.values())) ** 0.5

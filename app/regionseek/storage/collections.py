@@ -58,6 +58,7 @@ class Status:
     next_profile: str
     ingesting: bool
     refitting: bool
+    tuned_weights: dict[str, float] | None
 
 
 _BY_NAME = select(collections).where(_c.name == bindparam("name"))
@@ -79,11 +80,13 @@ def names(connection: Connection, most: int) -> list[str]:
 
 
 def statuses(connection: Connection, name: str | None = None) -> list[Status]:
-    statement = select(_c.name, _c.images, generations.c.profile, _c.profile, _busy, _refit_due)
+    statement = select(
+        _c.name, _c.images, generations.c.profile, _c.profile, _busy, _refit_due, _c.tuned_weights
+    )
     statement = statement.outerjoin(generations, generations.c.id == _c.generation_id).order_by(_c.name)
     return [
-        Status(name, count, answering or wanted, wanted, bool(busy), bool(due))
-        for name, count, answering, wanted, busy, due in connection.execute(
+        Status(name, count, answering or wanted, wanted, bool(busy), bool(due), weights)
+        for name, count, answering, wanted, busy, due, weights in connection.execute(
             statement if name is None else statement.where(_c.name == name)
         )
     ]

@@ -52,7 +52,7 @@ class Store:
             self._objects.put(_index_path(token), iter([_checksum(data), data]))
         except (OSError, BaseError) as error:
             self._delete_drafts(_index_path(token))
-            raise Unavailable("The index could not be saved. Is the disk full?") from error
+            raise DiskFull("The index could not be saved. Is the disk full?") from error
 
     def index(self, token: str) -> bytes | None:
         """None if it is missing or damaged. An index is only a cache, so the two are alike."""

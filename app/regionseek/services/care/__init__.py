@@ -1,0 +1,1 @@
+"""Looking after stored data: backup, restore, check and repair."""

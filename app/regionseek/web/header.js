@@ -19,7 +19,12 @@ export function header(views, route, collections) {
   const switcher = select("Collection", choices, (name) => go({ view: route.view, collection: name }));
   switcher.value = collection;
   return [
-    h("a", { class: "brand", href: link({ collection }) }, h("img", { src: "web/logo.svg", alt: "" }), "regionseek"),
+    h(
+      "a",
+      { class: "brand", href: link({ collection }) },
+      h("img", { src: "web/logo.svg", alt: "" }),
+      "regionseek",
+    ),
     collection && switcher,
     collections.length > 0 && h("nav", { "aria-label": "Views" }, [...views].map(tab)),
     h("a", { class: "docs", href: "docs" }, "API"),

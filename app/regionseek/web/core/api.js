@@ -31,13 +31,17 @@ export async function request(url, { query = {}, body, send = fetch, ...options 
     const reply = await send(parameters.size ? `${url}?${parameters}` : url, {
       ...options,
       body: isJson ? JSON.stringify(Object.fromEntries(given(body))) : body,
-      headers: given({ Authorization: key && `Bearer ${key}`, "Content-Type": isJson ? "application/json" : null }),
+      headers: given({
+        Authorization: key && `Bearer ${key}`,
+        "Content-Type": isJson ? "application/json" : null,
+      }),
     }).catch((error) => Promise.reject(error.name === "AbortError" ? error : new Error(UNREACHABLE)));
     if (reply.ok) return reply;
     const detail = await detailOf(reply);
     if (reply.status !== 401) throw new Error(detail);
     // Of several calls that were refused together, only the first has to ask.
-    if (key === sessionStorage.getItem(KEY)) sessionStorage.setItem(KEY, await askForKey(detail, Boolean(key)));
+    if (key === sessionStorage.getItem(KEY))
+      sessionStorage.setItem(KEY, await askForKey(detail, Boolean(key)));
   }
 }
 

@@ -10,7 +10,12 @@ export const confirmed = ({ title, text, verb }) => asked(title, [h("p", {}, tex
 /** Calls made while the question is open share its answer. */
 export const askForKey = shared(async (detail, wasRefused) => {
   // A header can hold nothing but these characters.
-  const input = h("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*", autocomplete: "off" });
+  const input = h("input", {
+    type: "password",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+    autocomplete: "off",
+  });
   const body = [
     wasRefused ? h("p", { class: "error" }, detail) : h("p", {}, "It is kept until you close this tab."),
     h("label", { class: "field" }, "API key", input),
@@ -41,7 +46,13 @@ export function reportFailures() {
 function asked(title, body, verb, tone) {
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   const actions = h("div", { class: "row end" }, cancel, h("button", { class: tone, value: "yes" }, verb));
-  const content = h("form", { method: "dialog", class: "stack" }, h("h2", { id: "question" }, title), body, actions);
+  const content = h(
+    "form",
+    { method: "dialog", class: "stack" },
+    h("h2", { id: "question" }, title),
+    body,
+    actions,
+  );
   const dialog = h("dialog", { class: "question", "aria-labelledby": "question" }, content);
   document.body.append(dialog);
   dialog.showModal();

@@ -5,7 +5,8 @@ const SVG = "http://www.w3.org/2000/svg";
 /** `on…` attributes are listeners, `style` is an object, and false or null leaves an attribute out. */
 export const h = (tag, attributes, ...children) => dressed(document.createElement(tag), attributes, children);
 
-export const svg = (tag, attributes, ...children) => dressed(document.createElementNS(SVG, tag), attributes, children);
+export const svg = (tag, attributes, ...children) =>
+  dressed(document.createElementNS(SVG, tag), attributes, children);
 
 /** Children may be nested lists, and false or null stands for nothing. */
 export function fill(element, ...children) {

@@ -45,9 +45,11 @@ async function unpacked(transfer) {
 }
 
 async function walk(entry) {
-  if (entry.isFile) return [{ file: await new Promise(entry.file.bind(entry)), path: entry.fullPath.slice(1) }];
+  if (entry.isFile)
+    return [{ file: await new Promise(entry.file.bind(entry)), path: entry.fullPath.slice(1) }];
   const [reader, entries] = [entry.createReader(), []];
   // Each call gives about a hundred entries, and the last gives none.
-  for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length; ) entries.push(...batch);
+  for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length;)
+    entries.push(...batch);
   return (await Promise.all(entries.map(walk))).flat();
 }

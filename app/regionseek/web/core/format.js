@@ -11,11 +11,16 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 
 export const size = ({ width, height }) => `${width} × ${height}`;
 
-export const moment = (text) => new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const moment = (text) =>
+  new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export const nameOf = ({ name, page }) => (page > 1 ? `${name} (page ${page})` : name);
 
 export function bytes(amount) {
   const power = Math.floor(Math.log10(amount || 1) / 3);
-  return (amount / 1000 ** power).toLocaleString(LOCALE, { style: "unit", unit: UNITS[power], maximumSignificantDigits: 3 });
+  return (amount / 1000 ** power).toLocaleString(LOCALE, {
+    style: "unit",
+    unit: UNITS[power],
+    maximumSignificantDigits: 3,
+  });
 }

@@ -26,17 +26,37 @@ export const checkbox = (onchange, attributes) =>
 export function suggesting(attributes) {
   const list = h("datalist", { id: `list-${crypto.getRandomValues(new Uint32Array(2)).join("-")}` });
   const input = h("input", { list: list.id, dir: "auto", autocomplete: "off", ...attributes });
-  return { input, list, suggest: (values) => list.replaceChildren(...[...values].map((value) => new Option(value))) };
+  return {
+    input,
+    list,
+    suggest: (values) => list.replaceChildren(...[...values].map((value) => new Option(value))),
+  };
 }
 
 export const heading = (title, text, ...actions) =>
-  h("div", { class: "heading" }, h("div", {}, h("h1", {}, title), h("p", {}, text)), h("div", { class: "row" }, actions));
+  h(
+    "div",
+    { class: "heading" },
+    h("div", {}, h("h1", {}, title), h("p", {}, text)),
+    h("div", { class: "row" }, actions),
+  );
 
 export const empty = (symbol, title, text, ...actions) =>
-  h("div", { class: "empty" }, icon(symbol), h("h2", {}, title), h("p", {}, text), h("div", { class: "row" }, actions));
+  h(
+    "div",
+    { class: "empty" },
+    icon(symbol),
+    h("h2", {}, title),
+    h("p", {}, text),
+    h("div", { class: "row" }, actions),
+  );
 
 export const failure = (error, retry) =>
-  h("div", { role: "alert" }, empty("alert", "That did not work", error.message, retry && button("Try again", retry)));
+  h(
+    "div",
+    { role: "alert" },
+    empty("alert", "That did not work", error.message, retry && button("Try again", retry)),
+  );
 
 /** A button that is off while its action runs, so that a second click cannot repeat it. */
 export function patientButton(label, act, attributes) {

@@ -24,7 +24,15 @@ export function noImages({ name, state }) {
   const href = link({ view: "upload", collection: name });
   const [title, text, action] =
     state === "ingesting"
-      ? ["The first images are on their way", "They can be searched as soon as they are indexed.", "See the progress"]
-      : ["No images yet", `Add some to ${name}. Each can be searched as soon as it is indexed.`, "Upload images"];
+      ? [
+          "The first images are on their way",
+          "They can be searched as soon as they are indexed.",
+          "See the progress",
+        ]
+      : [
+          "No images yet",
+          `Add some to ${name}. Each can be searched as soon as it is indexed.`,
+          "Upload images",
+        ];
   return empty("images", title, text, h("a", { class: "button primary", href }, action));
 }

@@ -14,14 +14,21 @@ export function collectionsView(context) {
   const { missing } = current();
   const title = collections.length
     ? heading("Collections", "Each is searched on its own.")
-    : heading("Welcome to regionseek", "Create a collection and upload pictures. Then find any thing in them by drawing a box.");
+    : heading(
+        "Welcome to regionseek",
+        "Create a collection and upload pictures. Then find any thing in them by drawing a box.",
+      );
   const element = h(
     "div",
     { class: "narrow stack" },
     title,
     missing && h("p", { class: "error", role: "alert" }, `There is no collection named “${missing}”.`),
     creator(),
-    h("ul", { class: "collections" }, collections.map((collection) => entry(collection, context))),
+    h(
+      "ul",
+      { class: "collections" },
+      collections.map((collection) => entry(collection, context)),
+    ),
   );
   return { element };
 }
@@ -54,9 +61,12 @@ function creator() {
 
 function entry({ name, images, profile, state, text }, { signal, reload }) {
   const cover = h("div", { class: "cover" });
-  api
-    .get(path`collections/${name}/images`, { query: { limit: COVER_IMAGES }, signal })
-    .then((page) => fill(cover, page.images.map((image) => h("img", { src: image.thumbnail_url, alt: "" }))));
+  api.get(path`collections/${name}/images`, { query: { limit: COVER_IMAGES }, signal }).then((page) =>
+    fill(
+      cover,
+      page.images.map((image) => h("img", { src: image.thumbnail_url, alt: "" })),
+    ),
+  );
 
   async function remove() {
     const warning = `Its ${count(images, "image")} and its jobs go with it. This cannot be undone.`;
@@ -71,7 +81,12 @@ function entry({ name, images, profile, state, text }, { signal, reload }) {
   return h(
     "li",
     { class: "panel" },
-    h("a", { href: link({ collection: name }) }, cover, h("div", {}, h("h2", {}, name), h("p", { class: "muted" }, about))),
+    h(
+      "a",
+      { href: link({ collection: name }) },
+      cover,
+      h("div", {}, h("h2", {}, name), h("p", { class: "muted" }, about)),
+    ),
     state !== "ready" && badge(state, "accent"),
     iconButton("trash", `Delete ${name}`, remove),
   );

@@ -36,7 +36,9 @@ export function imagesView({ collection, signal }) {
 
   async function listing(filter) {
     const grid = h("ul", { class: "grid" });
-    const more = patientButton("More images", async () => (await extend())[0]?.querySelector("a").focus(), { class: "more" });
+    const more = patientButton("More images", async () => (await extend())[0]?.querySelector("a").focus(), {
+      class: "more",
+    });
     let after = null;
 
     async function extend() {
@@ -49,7 +51,9 @@ export function imagesView({ collection, signal }) {
     }
 
     if ((await extend()).length) return [grid, more];
-    return filter ? empty("search", "No image passes", "Loosen a condition, or remove it.") : noImages(collection);
+    return filter
+      ? empty("search", "No image passes", "Loosen a condition, or remove it.")
+      : noImages(collection);
   }
 
   async function show(filter) {
@@ -67,5 +71,9 @@ export function imagesView({ collection, signal }) {
   }
 
   retitle();
-  return { element: h("div", { class: "wide stack" }, title, total > 0 && filters.element, body, chosen.bar), update, forget };
+  return {
+    element: h("div", { class: "wide stack" }, title, total > 0 && filters.element, body, chosen.bar),
+    update,
+    forget,
+  };
 }

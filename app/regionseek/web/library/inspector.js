@@ -46,13 +46,19 @@ export function inspector() {
 
 async function details({ collection, view }, id, close) {
   const url = imagePath(collection.name, id);
-  const [picture, { regions }] = await Promise.all([storedPicture(collection.name, id), api.get(`${url}/regions`)]);
-  const [{ image }, hit] = [picture, view.hit?.(id)];
-  const viewer = new Viewer(picture, (box) => (again.lastChild.data = box ? "Search for this part" : "Search for this image"));
+  const parts = [storedPicture(collection.name, id), api.get(`${url}/regions`), view.hit?.(id)];
+  const [picture, { regions }, hit] = await Promise.all(parts);
+  const { image } = picture;
+  const what = h("span", {}, "Search for this image");
+  const viewer = new Viewer(picture, (box) => fill(what, `Search for this ${box ? "part" : "image"}`));
   const ask = () => go(searchFor({ image: id, box: spelled(viewer.box) }));
-  const again = button("Search for this image", ask, { symbol: "search", class: "primary" });
-  const draw = (extractor) => fill(viewer.marks, extractor ? regionOutlines(image, regions[extractor]) : hit && matchOutline(hit));
-  const layers = Object.entries(regions).map(([name, boxes]) => [name, `${name}: ${count(boxes.length, "region")}`]);
+  const again = button(what, ask, { symbol: "search", class: "primary" });
+  const draw = (extractor) =>
+    fill(viewer.marks, extractor ? regionOutlines(image, regions[extractor]) : hit && matchOutline(hit));
+  const layers = Object.entries(regions).map(([name, boxes]) => [
+    name,
+    `${name}: ${count(boxes.length, "region")}`,
+  ]);
 
   async function remove() {
     if (!(await deleteImages(collection.name, [id]))) return;
@@ -61,7 +67,12 @@ async function details({ collection, view }, id, close) {
   }
 
   draw();
-  const facts = [["Size", size(image)], ["Type", image.media_type], ["Id", id], image.source && ["Source", image.source]];
+  const facts = [
+    ["Size", size(image)],
+    ["Type", image.media_type],
+    ["Id", id],
+    image.source && ["Source", image.source],
+  ];
   const metadata = flattened(image.metadata);
   const side = h(
     "div",
@@ -85,7 +96,11 @@ async function details({ collection, view }, id, close) {
 const section = (title, ...content) => h("section", {}, h("h3", {}, title), content);
 
 const definitions = (pairs) =>
-  h("dl", {}, pairs.filter(Boolean).map(([name, value]) => [h("dt", {}, said(name)), h("dd", {}, said(value))]));
+  h(
+    "dl",
+    {},
+    pairs.filter(Boolean).map(([name, value]) => [h("dt", {}, said(name)), h("dd", {}, said(value))]),
+  );
 
 const matchFacts = (hit) =>
   definitions([

@@ -13,7 +13,8 @@ const BATCH = 10_000;
 export async function deleteImages(collection, ids) {
   const amount = count(ids.length, "image");
   const text = "This cannot be undone. Files indexed in place stay on their disk.";
-  if (!(await confirmed({ title: `Delete ${amount} from ${collection}?`, text, verb: "Delete" }))) return false;
+  if (!(await confirmed({ title: `Delete ${amount} from ${collection}?`, text, verb: "Delete" })))
+    return false;
   for (let start = 0; start < ids.length; start += BATCH) {
     await api.post(path`collections/${collection}/delete`, { ids: ids.slice(start, start + BATCH) });
   }
@@ -33,7 +34,12 @@ export function selection(collection, onDeleted) {
     }
     bar.hidden = !chosen.size;
     const clear = button("Clear", () => choose([...chosen], false), { class: "plain" });
-    fill(bar, `${number(chosen.size)} selected`, clear, button("Delete", remove, { symbol: "trash", class: "danger" }));
+    fill(
+      bar,
+      `${number(chosen.size)} selected`,
+      clear,
+      button("Delete", remove, { symbol: "trash", class: "danger" }),
+    );
   }
 
   async function remove() {
@@ -45,7 +51,12 @@ export function selection(collection, onDeleted) {
 
   function boxFor(image) {
     const attributes = { "aria-label": `Select ${nameOf(image)}`, checked: chosen.has(image.id) };
-    return boxes.set(image.id, checkbox((on) => choose([image.id], on), attributes)).get(image.id);
+    return boxes
+      .set(
+        image.id,
+        checkbox((on) => choose([image.id], on), attributes),
+      )
+      .get(image.id);
   }
 
   return { bar, boxFor, choose, clear: () => choose([...chosen], false) };

@@ -8,14 +8,20 @@ import { TESTS, conditionsOf, isComplete, routeOf } from "./conditions.js";
 export function filterEditor(sampleFields) {
   let rows = [];
   const list = h("div", { class: "conditions" });
-  const choices = [["", "All conditions must hold"], ["1", "Any condition may hold"]];
+  const choices = [
+    ["", "All conditions must hold"],
+    ["1", "Any condition may hold"],
+  ];
   const join = select("How conditions combine", choices, (any) => change({ any }));
   const written = () => rows.map((row) => row.read()).filter(isComplete);
   const apply = () => change(routeOf(written()));
 
   function show(next) {
     rows = next;
-    fill(list, rows.map((row) => row.element));
+    fill(
+      list,
+      rows.map((row) => row.element),
+    );
     join.hidden = rows.length < 2;
   }
 
@@ -48,10 +54,14 @@ export function filterEditor(sampleFields) {
 function conditionRow(condition, sampleFields, onchange, remove) {
   const field = suggesting({ "aria-label": "Field", placeholder: "Field", value: condition.field, onchange });
   const value = suggesting({ "aria-label": "Value", value: condition.value, onchange });
-  const test = select("Test", [...TESTS].map(([name, { label }]) => [name, label]), () => {
-    adapt();
-    onchange();
-  });
+  const test = select(
+    "Test",
+    [...TESTS].map(([name, { label }]) => [name, label]),
+    () => {
+      adapt();
+      onchange();
+    },
+  );
 
   function adapt() {
     const { isBare = false, hint = "Value" } = TESTS.get(test.value);
@@ -66,7 +76,14 @@ function conditionRow(condition, sampleFields, onchange, remove) {
 
   test.value = condition.test;
   adapt();
-  const parts = [field.input, test, value.input, iconButton("close", "Remove the condition", remove), field.list, value.list];
+  const parts = [
+    field.input,
+    test,
+    value.input,
+    iconButton("close", "Remove the condition", remove),
+    field.list,
+    value.list,
+  ];
   return {
     element: h("div", { class: "condition", role: "group", "aria-label": "Condition", onfocusin }, parts),
     read: () => ({ field: field.input.value.trim(), test: test.value, value: value.input.value.trim() }),

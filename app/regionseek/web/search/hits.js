@@ -26,10 +26,12 @@ export function hitCard(hit, route, systems) {
   return card(hit, { marks: marks(hit), below: [shareBar(hit, systems), footer] });
 }
 
-export const marks = (hit) => (hit.copy ? badge("Copy", "good") : hit.inliers !== null && badge("Verified", "accent"));
+export const marks = (hit) =>
+  hit.copy ? badge("Copy", "good") : hit.inliers !== null && badge("Verified", "accent");
 
 function confidence(hit) {
-  if (hit.score === null) return h("span", { class: "confidence", title: "No system scored this image" }, "Unranked");
+  if (hit.score === null)
+    return h("span", { class: "confidence", title: "No system scored this image" }, "Unranked");
   const attributes = { class: `confidence ${hit.confidence >= SURE ? "sure" : ""}`, title: "Confidence" };
   return h("span", attributes, h("span", { class: "unseen" }, "Confidence "), percent(hit.confidence));
 }

@@ -7,7 +7,8 @@ export class Queries {
   #files = new Map();
 
   ask(file) {
-    if (!current().collection) throw new Error("Open a collection first. Then you can search it by this picture.");
+    if (!current().collection)
+      throw new Error("Open a collection first. Then you can search it by this picture.");
     // A count would repeat after a reload, and an old address would then mean another file.
     const upload = crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
     this.#files.set(upload, file);

@@ -29,5 +29,7 @@ export function search(route, { collection, queries }, offset, signal) {
     limit: PAGE_SIZE + 1,
     offset,
   };
-  return api.post("search", route.upload ? form({ ...fields, image: queries.file(route.upload) }) : fields, { signal });
+  return api.post("search", route.upload ? form({ ...fields, image: queries.file(route.upload) }) : fields, {
+    signal,
+  });
 }

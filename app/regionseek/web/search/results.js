@@ -1,7 +1,7 @@
 // The hits of the search that the address describes, a page at a time.
 
 import { fill, h } from "../core/dom.js";
-import { count } from "../core/format.js";
+import { count, number } from "../core/format.js";
 import { change } from "../core/route.js";
 import { button, empty, failure, patientButton } from "../core/widgets.js";
 import { routeOf } from "./conditions.js";
@@ -14,15 +14,21 @@ export function results(context) {
   const { systems } = context.collection;
   const [status, body] = [h("p", { role: "status" }), h("div")];
   const [votes, key] = [h("span"), h("div", { class: "legend" })];
-  const element = h("section", { class: "results", "aria-label": "Hits" }, h("div", { class: "summary" }, status, votes, key), body);
-  let [hits, running] = [[], null];
+  const element = h(
+    "section",
+    { class: "results", "aria-label": "Hits" },
+    h("div", { class: "summary" }, status, votes, key),
+    body,
+  );
+  let [hits, running, answered] = [[], null, null];
 
   async function show(route) {
     running?.abort();
     running = new AbortController();
     const signal = AbortSignal.any([running.signal, context.signal]);
     element.ariaBusy = true;
-    const content = await (asksSomething(route) ? found(route, signal) : idle(signal)).catch((error) => {
+    answered = asksSomething(route) ? found(route, signal) : idle(signal);
+    const content = await answered.catch((error) => {
       signal.throwIfAborted();
       tell([]);
       return failure(error, () => show(route));
@@ -41,7 +47,9 @@ export function results(context) {
 
   async function found(route, signal) {
     const grid = h("ol", { class: "grid" });
-    const more = patientButton("More hits", async () => (await extend(hits))[0]?.querySelector("a").focus(), { class: "more" });
+    const more = patientButton("More hits", async () => (await extend(hits))[0]?.querySelector("a").focus(), {
+      class: "more",
+    });
 
     async function extend(earlier) {
       const { results, took_ms } = await search(route, context, earlier.length, signal);
@@ -49,7 +57,11 @@ export function results(context) {
       const cards = page.map((hit) => hitCard(hit, route, systems));
       more.hidden = results.length <= PAGE_SIZE;
       grid.append(...cards);
-      tell([...earlier, ...page], `${more.hidden ? "" : "First "}${count(earlier.length + page.length, "hit")}`, took_ms);
+      tell(
+        [...earlier, ...page],
+        `${more.hidden ? "" : "First "}${count(earlier.length + page.length, "hit")}`,
+        took_ms,
+      );
       return cards;
     }
 
@@ -58,11 +70,17 @@ export function results(context) {
 
   function tell(shown, amount, milliseconds) {
     hits = shown;
-    fill(status, amount && [h("b", {}, amount), ` in ${Math.ceil(milliseconds)} ms`]);
+    fill(status, amount && [h("b", {}, amount), ` in ${number(Math.ceil(milliseconds))} ms`]);
     fill(key, legend(hits, systems));
   }
 
-  return { element, show, hit: (id) => hits.find((hit) => hit.id === id) };
+  /** It waits for the search, since going back may reopen a hit before that has answered. */
+  async function hit(id) {
+    await Promise.allSettled([answered]);
+    return hits.find((each) => each.id === id);
+  }
+
+  return { element, show, hit };
 }
 
 function votesNote({ positive, negative }) {

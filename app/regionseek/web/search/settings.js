@@ -13,7 +13,7 @@ export function narrowing(collection) {
   const sampleFields = fieldSampler(collection);
   const filters = filterEditor(sampleFields);
   const group = suggesting({
-    placeholder: "A field, such as sku",
+    placeholder: "A field, for one hit per value",
     onchange: ({ target }) => change({ group: target.value.trim() }),
     onfocus: async () => group.suggest((await sampleFields()).keys()),
   });
@@ -25,14 +25,18 @@ export function narrowing(collection) {
   const { element, count } = panel(
     "Filters",
     filters.element,
-    h("label", { class: "field" }, "Group by, for one hit a group", group.input, group.list),
+    h("label", { class: "field" }, "Group by", group.input, group.list),
     h("label", { class: "field" }, h("span", { class: "row apart" }, "Lowest confidence", least), confidence),
     h("label", { class: "row" }, copies, "Only copies of the picture"),
   );
 
   function update(route) {
     filters.update(route);
-    [group.input.value, copies.checked, confidence.value] = [route.group ?? "", !!route.copies, route.confidence ?? 0];
+    [group.input.value, copies.checked, confidence.value] = [
+      route.group ?? "",
+      !!route.copies,
+      route.confidence ?? 0,
+    ];
     tell();
     count([...conditionsOf(route), route.group, route.copies, route.confidence]);
   }
@@ -49,7 +53,12 @@ export function ranking(collection) {
   const { element, count } = panel(
     "Ranking",
     h("label", { class: "field" }, "Fusion rule", fusion),
-    h("fieldset", { class: "field" }, h("legend", {}, "Systems"), h("div", { class: "row systems" }, labelled)),
+    h(
+      "fieldset",
+      { class: "field" },
+      h("legend", {}, "Systems"),
+      h("div", { class: "row systems" }, labelled),
+    ),
     h("label", { class: "row" }, rerank, "Re-rank the fused hits"),
   );
 
@@ -72,7 +81,12 @@ export function ranking(collection) {
 /** `count` shows how many of the given settings are in force, so that none acts unseen while it is folded. */
 function panel(title, ...content) {
   const badge = h("span", { class: "badge accent" });
-  const element = h("details", { class: "panel" }, h("summary", {}, title, badge), h("div", { class: "stack" }, content));
+  const element = h(
+    "details",
+    { class: "panel" },
+    h("summary", {}, title, badge),
+    h("div", { class: "stack" }, content),
+  );
   const count = (settings) => {
     const active = settings.filter(Boolean).length;
     fill(badge, active > 0 && `${active} set`);

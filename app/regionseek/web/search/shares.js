@@ -5,12 +5,16 @@ import { percent } from "../core/format.js";
 
 const COLOURS = 6;
 
-const colourOf = (system, systems) => {
-  const place = [...systems, ...systems.map((name) => `${name}.text`)].indexOf(system);
-  return { background: `var(--system-${(place + COLOURS) % COLOURS})` };
-};
+const everyVoice = (systems) => [...systems, ...systems.map((name) => `${name}.text`)];
 
-const labelled = (system, systems) => [h("i", { class: "swatch", style: colourOf(system, systems) }), said(system)];
+const colourOf = (system, systems) => ({
+  background: `var(--system-${everyVoice(systems).indexOf(system) % COLOURS})`,
+});
+
+const labelled = (system, systems) => [
+  h("i", { class: "swatch", style: colourOf(system, systems) }),
+  said(system),
+];
 
 const standings = (hit) => Object.entries(hit.explain ?? {});
 
@@ -18,13 +22,16 @@ export function shareBar(hit, systems) {
   const parts = standings(hit).filter(([, { share }]) => share > 0);
   const label = parts.map(([system, { share }]) => `${system} ${percent(share)}`).join(", ");
   const named = parts.length ? { role: "img", title: label, "aria-label": `Shares: ${label}` } : {};
-  const segment = ([system, { share }]) => h("i", { style: { flexGrow: share, ...colourOf(system, systems) } });
+  const segment = ([system, { share }]) =>
+    h("i", { style: { flexGrow: share, ...colourOf(system, systems) } });
   return h("div", { class: "shares", ...named }, parts.map(segment));
 }
 
 export function legend(hits, systems) {
   const heard = new Set(hits.flatMap(standings).map(([system]) => system));
-  return [...heard].sort().map((system) => h("span", {}, labelled(system, systems)));
+  return everyVoice(systems)
+    .filter((system) => heard.has(system))
+    .map((system) => h("span", {}, labelled(system, systems)));
 }
 
 export function shareTable(hit, systems) {
@@ -35,7 +42,16 @@ export function shareTable(hit, systems) {
       h("th", { scope: "row" }, labelled(system, systems)),
       [percent(share), score.toFixed(3), rank].map((value) => h("td", {}, value)),
     );
-  const head = h("tr", {}, ["System", "Share", "Score", "Rank"].map((name) => h("th", { scope: "col" }, name)));
+  const head = h(
+    "tr",
+    {},
+    ["System", "Share", "Score", "Rank"].map((name) => h("th", { scope: "col" }, name)),
+  );
   const rows = standings(hit).map(row);
-  return rows.length > 0 && [shareBar(hit, systems), h("table", { class: "standings" }, h("thead", {}, head), h("tbody", {}, rows))];
+  return (
+    rows.length > 0 && [
+      shareBar(hit, systems),
+      h("table", { class: "standings" }, h("thead", {}, head), h("tbody", {}, rows)),
+    ]
+  );
 }

@@ -10,7 +10,10 @@ import { card, noImages } from "../library/cards.js";
 const SHOWN = 15;
 
 export async function starters(collection, signal) {
-  const { images } = await api.get(path`collections/${collection.name}/images`, { query: { limit: SHOWN }, signal });
+  const { images } = await api.get(path`collections/${collection.name}/images`, {
+    query: { limit: SHOWN },
+    signal,
+  });
   if (!images.length) return noImages(collection);
   const cards = images.map((image) => card(image, { href: link(searchFor({ image: image.id })) }));
   const text = `Bring a picture, or start from one of the ${count(collection.images, "image")} in ${collection.name}.`;

@@ -14,7 +14,8 @@ const PICTURES = { accept: "image/*,.heic,.heif,.tif,.tiff,.jp2" };
 
 export function subject({ collection, queries }) {
   const element = h("div", { class: "subject" });
-  const choose = (label, attributes) => picker(label, PICTURES, ([{ file }]) => queries.ask(file), attributes);
+  const choose = (label, attributes) =>
+    picker(label, PICTURES, ([{ file }]) => queries.ask(file), attributes);
   let [viewer, wanted] = [null, null];
 
   const load = async (image, upload, page) =>
@@ -62,6 +63,14 @@ export function subject({ collection, queries }) {
 
 function pager(value, max) {
   const onchange = ({ target }) => target.reportValidity() && change({ page: target.value, box: null });
-  const input = h("input", { type: "number", "aria-label": "Page", required: true, min: 1, max, value, onchange });
+  const input = h("input", {
+    type: "number",
+    "aria-label": "Page",
+    required: true,
+    min: 1,
+    max,
+    value,
+    onchange,
+  });
   return h("label", { class: "row pager" }, "Page", input, `of ${max}`);
 }

@@ -10,8 +10,17 @@ import { subject } from "./subject.js";
 export function searchView(context) {
   const { collection } = context;
   const hits = results(context);
-  const parts = [collection.text && words(), subject(context), narrowing(collection), ranking(collection)].filter(Boolean);
-  const query = h("section", { class: "query", "aria-label": "Query" }, parts.map(({ element }) => element));
+  const parts = [
+    collection.text && words(),
+    subject(context),
+    narrowing(collection),
+    ranking(collection),
+  ].filter(Boolean);
+  const query = h(
+    "section",
+    { class: "query", "aria-label": "Query" },
+    parts.map(({ element }) => element),
+  );
   const search = whenChanged(hits.show);
 
   function update(route) {
@@ -39,7 +48,8 @@ function words() {
 
   function update(route) {
     showText(route.text ?? "");
-    input.placeholder = route.image || route.upload ? "Add words, such as “in red”" : "Describe it, such as “a red bicycle”";
+    input.placeholder =
+      route.image || route.upload ? "Add words, such as “in red”" : "Describe it, such as “a red bicycle”";
   }
 
   return { element: h("form", { class: "words", role: "search", onsubmit }, icon("search"), input), update };

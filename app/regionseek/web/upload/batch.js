@@ -1,6 +1,7 @@
 // Sorting chosen files into pictures, a manifest, and what a folder holds besides.
 
-const SENT = /\.(jpe?g|jfif|png|gif|webp|avif|bmp|tiff?|hei[cf]|hif|jp[2fx]|j2[ck]|zip|tar|tgz|tar\.(gz|bz2|xz))$/i;
+const SENT =
+  /\.(jpe|jpe?g|jfif|mpo|a?png|gif|webp|avifs?|bmp|tiff?|hei[cf]|hif|jp[2fx]|j2k|zip|tgz|tar(\.(gz|bz2|xz))?)$/i;
 const TABLE = /\.(csv|tsv|json)$/i;
 const HIDDEN = /(^|\/)\./;
 

@@ -10,15 +10,24 @@ const PAGE_SIZE = 100;
 
 export function itemList(jobUrl, state) {
   const [summary, list] = [h("summary"), h("ul")];
-  const more = patientButton("More files", () => load([...list.children], after), { class: "more", hidden: true });
+  const more = patientButton("More files", () => load([...list.children], after), {
+    class: "more",
+    hidden: true,
+  });
   const ontoggle = () => element.open && load([], null);
   const element = h("details", { class: `items ${state}`, ontoggle }, summary, list, more);
   let after = null;
 
   async function load(earlier, from) {
-    const { items, next } = await api.get(`${jobUrl}/items`, { query: { state, after: from, limit: PAGE_SIZE } });
+    const { items, next } = await api.get(`${jobUrl}/items`, {
+      query: { state, after: from, limit: PAGE_SIZE },
+    });
     [after, more.hidden] = [next, next === null];
-    fill(list, earlier, items.map((item) => h("li", {}, said(nameOf(item)), h("span", {}, item.error?.detail))));
+    fill(
+      list,
+      earlier,
+      items.map((item) => h("li", {}, said(nameOf(item)), h("span", {}, item.error?.detail))),
+    );
   }
 
   const show = whenChanged((amount) => {

@@ -32,7 +32,12 @@ export function jobCard(job, signal, onNews) {
     bar.value = (now.indexed + now.failed + now.skipped + now.cancelled) / (now.total || 1);
     if (state.textContent !== now.state) fill(state, badge(now.state, TONES[now.state]));
     const parts = [`${number(now.indexed)} ${job.kind === "ingest" ? "indexed" : "examined"}`];
-    fill(tally, [...parts, now.cancelled && `${number(now.cancelled)} cancelled`, moment(now.created_at)].filter(Boolean).join(" · "));
+    fill(
+      tally,
+      [...parts, now.cancelled && `${number(now.cancelled)} cancelled`, moment(now.created_at)]
+        .filter(Boolean)
+        .join(" · "),
+    );
     fill(obstacle, now.obstacle);
     fill(title, count(now.total, job.kind === "ingest" ? "file" : "image"));
     for (const list of lists) list.update(now);
@@ -53,5 +58,13 @@ export function jobCard(job, signal, onNews) {
   const title = h("h3");
   const head = h("div", { class: "row apart" }, h("div", { class: "row" }, title, state), cancel, retry);
   follow(job);
-  return h("article", { class: "panel job" }, head, bar, tally, obstacle, lists.map(({ element }) => element));
+  return h(
+    "article",
+    { class: "panel job" },
+    head,
+    bar,
+    tally,
+    obstacle,
+    lists.map(({ element }) => element),
+  );
 }

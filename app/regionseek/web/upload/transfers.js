@@ -13,7 +13,10 @@ export class Transfers extends EventTarget {
 
   constructor() {
     super();
-    addEventListener("beforeunload", (event) => this.element.querySelector("progress") && event.preventDefault());
+    addEventListener(
+      "beforeunload",
+      (event) => this.element.querySelector("progress") && event.preventDefault(),
+    );
   }
 
   async start(collection, batch, card = h("div", { class: "panel job" })) {
@@ -22,17 +25,26 @@ export class Transfers extends EventTarget {
     const [stop, weight] = [new AbortController(), weightOf(batch.pictures)];
     const onprogress = ({ loaded, total }) => {
       bar.value = loaded / total;
-      fill(note, loaded < total ? `${bytes(bar.value * weight)} of ${bytes(weight)}` : "The server is storing them");
+      fill(
+        note,
+        loaded < total ? `${bytes(bar.value * weight)} of ${bytes(weight)}` : "The server is storing them",
+      );
     };
     const row = (...actions) => h("div", { class: "row apart" }, title, h("div", { class: "row" }, actions));
     this.element.append(fill(card, row(button("Cancel", () => stop.abort())), bar, note));
     try {
-      const job = await api.post("ingest", bodyOf(collection, batch), { send: sender(onprogress), signal: stop.signal });
+      const job = await api.post("ingest", bodyOf(collection, batch), {
+        send: sender(onprogress),
+        signal: stop.signal,
+      });
       card.remove();
       this.dispatchEvent(new CustomEvent("queued", { detail: job }));
     } catch (error) {
       const reason = stop.signal.aborted ? "The upload was cancelled." : error.message;
-      const actions = [button("Try again", () => this.start(collection, batch, card)), button("Dismiss", () => card.remove())];
+      const actions = [
+        button("Try again", () => this.start(collection, batch, card)),
+        button("Dismiss", () => card.remove()),
+      ];
       fill(card, row(actions), h("p", { class: "error", role: "alert" }, reason));
       if (!card.isConnected) toast(`The upload to ${collection} failed. ${reason}`);
     }
@@ -46,14 +58,16 @@ function bodyOf(collection, { pictures, manifest, replace }) {
 }
 
 /** Like `fetch`, which cannot tell how much of a body it has sent. */
-const sender = (onprogress) => (url, { method, headers, body, signal }) =>
-  new Promise((resolve, reject) => {
-    const transfer = new XMLHttpRequest();
-    transfer.open(method, url);
-    for (const header of headers) transfer.setRequestHeader(...header);
-    transfer.upload.onprogress = onprogress;
-    transfer.onload = () => resolve(new Response(transfer.response, { status: transfer.status }));
-    transfer.onerror = transfer.onabort = reject;
-    signal.onabort = () => transfer.abort();
-    transfer.send(body);
-  });
+const sender =
+  (onprogress) =>
+  (url, { method, headers, body, signal }) =>
+    new Promise((resolve, reject) => {
+      const transfer = new XMLHttpRequest();
+      transfer.open(method, url);
+      for (const header of headers) transfer.setRequestHeader(...header);
+      transfer.upload.onprogress = onprogress;
+      transfer.onload = () => resolve(new Response(transfer.response, { status: transfer.status }));
+      transfer.onerror = transfer.onabort = reject;
+      signal.onabort = () => transfer.abort();
+      transfer.send(body);
+    });

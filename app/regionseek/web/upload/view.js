@@ -23,7 +23,11 @@ export function uploadView({ collection, transfers, signal }) {
         { class: "drop" },
         icon("upload"),
         h("h2", {}, "Drop pictures, a folder or an archive"),
-        h("p", {}, "For metadata, add a CSV manifest with a “file” column. Its other columns become fields to filter by."),
+        h(
+          "p",
+          {},
+          "For metadata, add a CSV manifest with a “file” column. Its other columns become fields to filter by.",
+        ),
         h(
           "div",
           { class: "row" },
@@ -40,15 +44,30 @@ export function uploadView({ collection, transfers, signal }) {
       transfers.start(collection.name, batch);
       invite().querySelector("button").focus();
     };
-    const sender = button(`Upload ${count(pictures.length, "file")}`, send, { class: "primary", disabled: !pictures.length });
+    const sender = button(`Upload ${count(pictures.length, "file")}`, send, {
+      class: "primary",
+      disabled: !pictures.length,
+    });
     const manifestRow = manifest
-      ? ["Manifest:", h("b", {}, said(manifest.name)), iconButton("close", "Leave the manifest out", () => amend({ manifest: null }))]
-      : picker("Add a manifest", { accept: ".csv,.tsv,.json" }, ([{ file }]) => amend({ manifest: file }), { symbol: "plus" });
+      ? [
+          "Manifest:",
+          h("b", {}, said(manifest.name)),
+          iconButton("close", "Leave the manifest out", () => amend({ manifest: null })),
+        ]
+      : picker("Add a manifest", { accept: ".csv,.tsv,.json" }, ([{ file }]) => amend({ manifest: file }), {
+          symbol: "plus",
+        });
     const replacing = checkbox((on) => (batch.replace = on), { checked: replace });
     const proposal = h(
       "div",
       { class: "panel job" },
-      h("h2", {}, pictures.length ? `${count(pictures.length, "file")}, ${bytes(weightOf(pictures))}` : "No pictures among these"),
+      h(
+        "h2",
+        {},
+        pictures.length
+          ? `${count(pictures.length, "file")}, ${bytes(weightOf(pictures))}`
+          : "No pictures among these",
+      ),
       others.length > 0 && h("p", { class: "muted" }, leftOut(others)),
       h("div", { class: "row" }, manifestRow),
       manifest && h("label", { class: "row" }, replacing, "Replace images whose id is in use"),
@@ -58,18 +77,26 @@ export function uploadView({ collection, transfers, signal }) {
     sender.focus();
   }
 
-  const onQueued = ({ detail: job }) => job.collection === collection.name && jobs.prepend(jobCard(job, signal));
+  const onQueued = ({ detail: job }) =>
+    job.collection === collection.name && jobs.prepend(jobCard(job, signal));
   jobsOf(collection, "ingest", signal).then((found) => {
     const shown = found.filter((job, place) => place < SHOWN_JOBS || !hasEnded(job));
     jobs.append(...shown.map((job) => jobCard(job, signal)));
   });
   transfers.addEventListener("queued", onQueued, { signal });
   invite();
-  const title = heading("Upload", `Add images to ${collection.name}. A file that is there already is skipped.`);
+  const title = heading(
+    "Upload",
+    `Add images to ${collection.name}. A file that is there already is skipped.`,
+  );
   return { element: h("div", { class: "narrow stack" }, title, chooser, transfers.element, jobs), take };
 }
 
 function leftOut(others) {
   const names = others.slice(0, NAMED_OTHERS).map(({ path }, place) => [place > 0 && ", ", said(path)]);
-  return ["Not pictures, so left out: ", names, others.length > NAMED_OTHERS && ` and ${count(others.length - NAMED_OTHERS, "other")}`];
+  return [
+    "Not pictures, so left out: ",
+    names,
+    others.length > NAMED_OTHERS && ` and ${count(others.length - NAMED_OTHERS, "other")}`,
+  ];
 }

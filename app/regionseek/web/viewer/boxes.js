@@ -36,7 +36,12 @@ export function stretched(box, sides, dx, dy, picture) {
 
 export function corners(box) {
   const { left, top, right, bottom } = edges(box);
-  return [{ x: left, y: top }, { x: right, y: top }, { x: right, y: bottom }, { x: left, y: bottom }];
+  return [
+    { x: left, y: top },
+    { x: right, y: top },
+    { x: right, y: bottom },
+    { x: left, y: bottom },
+  ];
 }
 
 /** The style that lays an element over this box of an element that shows the whole picture. */

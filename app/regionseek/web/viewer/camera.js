@@ -15,7 +15,9 @@ export class Camera {
   /** CSS pixels to one of the picture's. */
   get scale() {
     const { stage, picture } = this;
-    const [across, down] = [stage.clientWidth, stage.clientHeight].map((side) => Math.max(side - 2 * MARGIN, 1));
+    const [across, down] = [stage.clientWidth, stage.clientHeight].map((side) =>
+      Math.max(side - 2 * MARGIN, 1),
+    );
     return this.zoom * Math.min(across / picture.width, down / picture.height);
   }
 
@@ -25,7 +27,10 @@ export class Camera {
 
   /** The box of the picture that is in sight. */
   get visible() {
-    const [near, far] = [this.toPicture({ x: 0, y: 0 }), this.toPicture({ x: 2 * this.middle.x, y: 2 * this.middle.y })];
+    const [near, far] = [
+      this.toPicture({ x: 0, y: 0 }),
+      this.toPicture({ x: 2 * this.middle.x, y: 2 * this.middle.y }),
+    ];
     return between({ left: near.x, top: near.y, right: far.x, bottom: far.y }, this.picture);
   }
 

@@ -2,7 +2,8 @@
 
 import { between, moved, stretched } from "./boxes.js";
 
-export const HELP = "Enter draws a box. Arrows move it, and with Shift resize it. Delete removes it. Plus and minus zoom.";
+export const HELP =
+  "Enter draws a box. Arrows move it, and with Shift resize it. Delete removes it. Plus and minus zoom.";
 export const ZOOM_STEP = 1.5;
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -24,7 +25,8 @@ export function followKeys(viewer) {
 
   function arrow([right, down], resizes) {
     const { x, y } = camera.middle;
-    if (!viewer.box || viewer.pans) return viewer.look(1, { x: x + 4 * STEP * right, y: y + 4 * STEP * down }, { x, y });
+    if (!viewer.box || viewer.pans)
+      return viewer.look(1, { x: x + 4 * STEP * right, y: y + 4 * STEP * down }, { x, y });
     const step = Math.max(STEP / camera.scale, 1);
     const shift = [right * step, down * step, picture];
     edit(resizes ? stretched(viewer.box, ["right", "bottom"], ...shift) : moved(viewer.box, ...shift));
@@ -43,4 +45,7 @@ export function followKeys(viewer) {
 }
 
 const middleHalf = ({ x, y, width, height }, picture) =>
-  between({ left: x + width / 4, top: y + height / 4, right: x + 0.75 * width, bottom: y + 0.75 * height }, picture);
+  between(
+    { left: x + width / 4, top: y + height / 4, right: x + 0.75 * width, bottom: y + 0.75 * height },
+    picture,
+  );

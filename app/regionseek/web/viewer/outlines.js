@@ -7,7 +7,10 @@ import { corners } from "./boxes.js";
 export function matchOutline(hit) {
   const points = hit.quadrilateral ?? (hit.box && corners(hit.box));
   if (!points) return null;
-  const [shape, whole] = [polygon(points), polygon(corners({ x: 0, y: 0, width: hit.width, height: hit.height }))];
+  const [shape, whole] = [
+    polygon(points),
+    polygon(corners({ x: 0, y: 0, width: hit.width, height: hit.height })),
+  ];
   // A quadrilateral may reach past the picture, and an inner <svg> cuts it off.
   const inside = svg(
     "svg",

@@ -32,9 +32,13 @@ async function shownByBrowser(file) {
 }
 
 async function shownByServer(file, page = 1) {
-  const preview = (fields) => request("preview", { method: "POST", body: form({ image: file, page, ...fields }) });
+  const preview = (fields) =>
+    request("preview", { method: "POST", body: form({ image: file, page, ...fields }) });
   // Only a first page's reply counts the pages.
-  const [reply, first] = await Promise.all([preview({ size: SIDE }), page > 1 && preview({ page: 1, size: 16 })]);
+  const [reply, first] = await Promise.all([
+    preview({ size: SIDE }),
+    page > 1 && preview({ page: 1, size: 16 }),
+  ]);
   const header = (name, { headers } = reply) => Number(headers.get(`X-Image-${name}`));
   return {
     name: file.name,

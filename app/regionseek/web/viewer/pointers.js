@@ -35,7 +35,8 @@ export function followPointers(viewer) {
     const after = hand(pointers.set(event.pointerId, point));
     if (!drag) return viewer.look(after.spread / before.spread, before, after);
     drag.began ||= Math.hypot(point.x - drag.start.x, point.y - drag.start.y) > SLIP;
-    if (drag.began) viewer.setBox(dragged(drag, camera.toPicture(drag.start), camera.toPicture(point), viewer.picture));
+    if (drag.began)
+      viewer.setBox(dragged(drag, camera.toPicture(drag.start), camera.toPicture(point), viewer.picture));
   });
 
   stage.addEventListener("pointerup", ({ pointerId }) => {

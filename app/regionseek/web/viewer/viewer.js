@@ -24,11 +24,26 @@ export class Viewer {
     this.detail = h("div", { class: "layer" });
     this.marks = h("div", { class: "layer" });
     this.shade = h("div", { class: "shade" });
-    this.frame = h("div", { class: "frame", "data-grip": "all" }, GRIPS.map((grip) => h("i", { "data-grip": grip })));
-    const layers = [this.image, this.detail, this.marks, h("div", { class: "layer" }, this.shade), this.frame];
+    this.frame = h(
+      "div",
+      { class: "frame", "data-grip": "all" },
+      GRIPS.map((grip) => h("i", { "data-grip": grip })),
+    );
+    const layers = [
+      this.image,
+      this.detail,
+      this.marks,
+      h("div", { class: "layer" }, this.shade),
+      this.frame,
+    ];
     this.sheet = h("div", { class: "sheet" }, layers);
     const named = { role: "application", "aria-label": `Picture: ${picture.name}`, "aria-description": HELP };
-    this.stage = h("div", { class: "stage", tabindex: 0, ...named }, this.sheet, h("p", { class: "keys" }, HELP));
+    this.stage = h(
+      "div",
+      { class: "stage", tabindex: 0, ...named },
+      this.sheet,
+      h("p", { class: "keys" }, HELP),
+    );
     this.camera = new Camera(this.stage, picture);
     this.element = h("div", { class: "viewer" }, this.stage, this.#toolbar());
     followPointers(this);
@@ -40,7 +55,8 @@ export class Viewer {
   setBox(box) {
     this.box = box;
     for (const element of [this.frame, this.shade, this.clear]) element.hidden = !box;
-    for (const { style } of box ? [this.frame, this.shade] : []) Object.assign(style, placed(box, this.picture));
+    for (const { style } of box ? [this.frame, this.shade] : [])
+      Object.assign(style, placed(box, this.picture));
     const place = box && h("span", { class: "unseen" }, ` at ${box.x}, ${box.y}`);
     fill(this.status, box ? [`Box ${size(box)}`, place] : "Drag to draw a box");
   }

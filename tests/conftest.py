@@ -18,6 +18,14 @@ settings.load_profile("seeded")
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("REGIONSEEK_TEST_EVERYTHING"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped here. {report.longrepr[-1]}"
+    return report
+
+
 @contextmanager
 def new_database(kind):
     if kind == "sqlite":

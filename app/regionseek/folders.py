@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Literal
+from unicodedata import normalize
 
 # Previews, deleted files and resource forks, as NAS boxes, Windows and macOS leave them.
 SYSTEM_FOLDERS = frozenset(
@@ -33,6 +34,7 @@ def is_clutter(name: str) -> bool:
 
 def is_excluded(name: str, globs: Sequence[str]) -> bool:
     """A glob may match the path below the root, a folder on the way, or the last part of either."""
+    name, globs = normalize("NFC", name), [normalize("NFC", glob) for glob in globs]
     paths = [PurePosixPath(name), *PurePosixPath(name).parents[:-1]] if globs else []
     patterns = [glob.removeprefix("./").removeprefix("**/").rstrip("/") for glob in globs]
     return any(

@@ -140,8 +140,9 @@ def upgrade() -> None:
         sa.Column("job_id", Name, nullable=False),
         sa.Column("key", sa.BigInteger(), nullable=False),
         sa.Column("other_key", sa.BigInteger(), nullable=False),
+        sa.Column("holds", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("job_id", "key", "other_key"),
+        sa.PrimaryKeyConstraint("job_id", "key", "other_key", "holds"),
     )
     op.create_table(
         "encoders",

@@ -54,11 +54,13 @@ def test_an_id_with_other_bytes_fails_unless_replace_is_asked(collection):
 def test_a_sources_changed_file_replaces_the_old_one_and_keeps_id_and_metadata(collection):
     collection.ingest({"a.jpg": jpeg(1), "b.jpg": jpeg(2)}, source="nas", metadata='{"box": 7}')
     before = collection.ids()
-    job = collection.ingest({"a.jpg": jpeg(3), "b.jpg": jpeg(2)}, source="nas", replace=True)
+    job = collection.ingest(
+        {"a.jpg": jpeg(3), "b.jpg": jpeg(2)}, source="nas", replace=True, manifest="file,v\na.jpg,2"
+    )
     assert states(collection, job) == {"a.jpg": "indexed", "b.jpg": "already_indexed"}
     assert collection.ids() == before
     best = collection.search(jpeg(3))[0]
-    assert (best["id"], best["metadata"], best["copy"]) == (before["a.jpg"], {"box": 7}, True)
+    assert (best["id"], best["metadata"], best["copy"]) == (before["a.jpg"], {"box": 7, "v": "2"}, True)
     assert collection.ingest({"a.jpg": jpeg(1)})["indexed"] == 1, (
         "the old bytes are a picture of their own again"
     )
@@ -129,7 +131,7 @@ def test_a_folder_is_indexed_in_place_with_no_copy(archive, nas):
     (nas / os.fsdecode(b"caf\xe9.jpg")).write_bytes(jpeg(5))
     job = archive.ingest({}, folder=str(nas), exclude="raw")
     assert states(archive, job) == {
-        **dict.fromkeys(["1.jpg", "é/2", "caf\ufffd.jpg"], "indexed"),
+        **dict.fromkeys(["1.jpg", "é/2", "caf%E9.jpg"], "indexed"),
         **dict.fromkeys(["@eaDir", "a.txt"], "not_a_picture"),
         "raw": "excluded",
     }

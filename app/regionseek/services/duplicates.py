@@ -3,11 +3,11 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from regionseek.errors import Invalid, NotFound
 from regionseek.profiles.profile import extractor_key
+from regionseek.ranking.grouping import grouped
 from regionseek.services import catalogue, indexing, progress
+from regionseek.services.hits import Hit
 from regionseek.services.ranker import Strategy
 from regionseek.services.search import Search, search
 from regionseek.services.service import Service
@@ -38,8 +38,9 @@ def examine(service: Service, lease: Lease) -> None:
     pairs = []
     for image, request in _searches(service, lease):
         with suppress(NotFound):
-            copies = (hit.image.key for hit in search(service, request) if hit.copy)
-            pairs += [(image.key, key) for key in copies if key != image.key]
+            pairs += [
+                _pair(image, hit) for hit in search(service, request) if hit.copy and hit.image != image
+            ]
     with service.database.write() as connection:
         indexing.locked(connection, lease.collection_id)
         held = queue.still_held(connection, lease)
@@ -57,16 +58,22 @@ def groups(service: Service, job_id: str) -> tuple[Job, list[list[Image]]]:
             raise Invalid(
                 "This job is an ingest. POST /collections/{name}/duplicates starts one that finds copies."
             )
-        pairs = jobs.copies_found(connection, job.id)
-        joined = DisjointSet(key for pair in pairs for key in pair)
-        found = images.by_keys(connection, job.collection_id, list(joined))
-    for pair in pairs:
-        joined.merge(*pair)
-    members = ([found[key] for key in group if key in found] for group in joined.subsets())
+        joined = grouped(
+            *(jobs.copies_found(connection, job.id, holding=holding) for holding in (False, True))
+        )
+        found = images.by_keys(connection, job.collection_id, [key for group in joined for key in group])
+    members = ([found[key] for key in group if key in found] for group in joined)
     ordered = [
         sorted(group, key=lambda i: (-i.width * i.height, i.id)) for group in members if len(group) > 1
     ]
     return job, sorted(ordered, key=lambda group: (-len(group), group[0].id))
+
+
+def _pair(image: Image, hit: Hit) -> tuple[int, int, bool]:
+    """The one that holds the other comes first. Two different pictures cannot each fill most of a third."""
+    of_image, of_hit = hit.shares
+    first, second = (image, hit.image) if of_image < of_hit else (hit.image, image)
+    return first.key, second.key, min(hit.shares) <= 0.5
 
 
 def _searches(service: Service, lease: Lease) -> list[tuple[Image, Search]]:

@@ -28,6 +28,8 @@ class Hit:
     inliers: int | None = None
     quadrilateral: Sequence[Point] | None = None
     explain: Mapping[str, Standing] | None = None
+    shares: tuple[float, float] = (1, 1)
+    """Of a copy: how much of the query, and how much of the image, the two have in common."""
 
 
 def hits(order: Order, page: Sequence[Image], first: Answer, explain: bool) -> list[Hit]:
@@ -51,6 +53,7 @@ def hits(order: Order, page: Sequence[Image], first: Answer, explain: bool) -> l
                 verdict.copy if verdict else answer is None,
                 *geometry(verdict, image.width, image.height),
                 None if standings is None else standings[image.key],
+                verdict.shares if verdict else (1, 1),
             )
     return [found.get(row) or Hit(image, explain={} if explain else None) for row, image in enumerate(page)]
 

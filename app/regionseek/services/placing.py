@@ -8,7 +8,7 @@ from regionseek.services.indexing import Entry, Writer
 from regionseek.services.intake import ALREADY_INDEXED
 from regionseek.services.originals import Original
 from regionseek.storage import images
-from regionseek.storage.images import Image
+from regionseek.storage.images import Image, Metadata
 from regionseek.storage.items import Item
 from regionseek.storage.pictures import Content
 
@@ -42,7 +42,7 @@ class Plan:
         for version in filter(None, [old, *versions]):
             self._retire(version, content, image_id)
         before = old or next(iter(versions), None)
-        metadata = item.metadata if item.metadata is not None else before.metadata if before else {}
+        metadata = _metadata(item, before.metadata if before else {})
         source = item.source or (old.source if old else None)
         entry = Entry(image_id, item.name, content, metadata, source, original.location, original.stamp)
         if old and entry == Entry(
@@ -89,3 +89,10 @@ class Plan:
             replace(read, page=page, image_id=names.page_id(str(item.image_id), page), id_given=True)
             for page in range(1, self.writer.described[original.content].pages)
         ]
+
+
+def _metadata(item: Item, before: Metadata) -> Metadata:
+    """A source's file is the same thing in a new version, so what was added to it by hand stays."""
+    if item.metadata is None:
+        return before
+    return before | item.metadata if item.source else item.metadata

@@ -135,13 +135,17 @@ def retry(connection: Connection, job_id: str) -> None:
     )
 
 
-def add_copies(connection: Connection, job_id: str, pairs: Iterable[tuple[int, int]]) -> None:
-    if rows := [{"job_id": job_id, "key": min(pair), "other_key": max(pair)} for pair in pairs]:
+def add_copies(connection: Connection, job_id: str, pairs: Iterable[tuple[int, int, bool]]) -> None:
+    if rows := [
+        {"job_id": job_id, "key": key, "other_key": other, "holds": holds} for key, other, holds in pairs
+    ]:
         connection.execute(upsert(connection, copies).on_conflict_do_nothing(), rows)
 
 
-def copies_found(connection: Connection, job_id: str) -> list[tuple[int, int]]:
-    pairs = select(copies.c.key, copies.c.other_key).where(copies.c.job_id == job_id)
+def copies_found(connection: Connection, job_id: str, *, holding: bool) -> list[tuple[int, int]]:
+    pairs = select(copies.c.key, copies.c.other_key).where(
+        copies.c.job_id == job_id, copies.c.holds == holding
+    )
     return [(key, other_key) for key, other_key in connection.execute(pairs)]
 
 

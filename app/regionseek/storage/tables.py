@@ -228,6 +228,8 @@ copies = Table(
     _owner("job_id", "jobs.id", primary_key=True),
     Column("key", BigInteger, primary_key=True),
     Column("other_key", BigInteger, primary_key=True),
+    # Whether the other is only a small part of it.
+    Column("holds", Boolean, primary_key=True),
 )
 
 keys = Table(

@@ -39,6 +39,8 @@ class Verdict:
     """0 for a copy that was told by its pixels alone."""
     quadrilateral: np.ndarray
     """(4, 2): where the query's corners, clockwise from its top left, lie in the hit, clipped to it."""
+    shares: tuple[float, float]
+    """The overlap, as a share of the query and as a share of the hit."""
     coverage: float
     agreement: float | None
     """None if the match is too small in the hit to compare pixels."""
@@ -124,4 +126,6 @@ def _verdict(
     )
     agreement = overlay.agreement if overlay else None
     corners = placement.corners.clip(0, 1)
-    return Verdict(alignment.inliers, corners, alignment.coverage, agreement, promoted, copy, likeness)
+    return Verdict(
+        alignment.inliers, corners, placement.shares, alignment.coverage, agreement, promoted, copy, likeness
+    )

@@ -210,3 +210,11 @@ def test_a_terminal_gets_a_progress_bar(capsys, monkeypatch):
         advance(3, 7)
     printed = capsys.readouterr()
     assert (printed.out, "3/7" in printed.err) == ("", True)
+
+
+def test_classify_lists_the_likeliest_label_first(shop, fill):
+    query = fill({"q.jpg": jpeg(2, quality=60)}) / "q.jpg"
+    assert shop("classify", query, "--field", "colour", "--classifier", "knn").stdout.split()[3::2] == [
+        "blue",
+        "red",
+    ]

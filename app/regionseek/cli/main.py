@@ -4,6 +4,7 @@ import typer
 
 from regionseek.cli import (
     care,
+    classify,
     collections,
     evaluate,
     images,
@@ -32,6 +33,7 @@ app.command()(samples.samples)
 app.command()(ingest.ingest)
 app.command()(search.search)
 app.command()(search.compare)
+app.command()(classify.classify)
 app.command()(collections.duplicates)
 app.command()(collections.reindex)
 app.command()(evaluate.evaluate)

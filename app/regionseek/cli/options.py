@@ -21,6 +21,8 @@ Named = Annotated[str, typer.Option("--collection", "-c", metavar="NAME", help="
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Delete without asking.")]
 Box = Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="The part to look for, in pixels.")]
+Page = Annotated[int | None, typer.Option(help="Of a multi-page TIFF.")]
+ImageId = Annotated[str | None, typer.Option("--id", help="Or an image of the collection.")]
 Filter = Annotated[str | None, typer.Option(metavar="JSON", help='On metadata, such as {"colour": "red"}.')]
 Metadata = Annotated[str | None, typer.Option(metavar="JSON", help='Such as {"shelf": "B4"}.')]
 Match = Annotated[

@@ -21,10 +21,16 @@ def search(
     files: Annotated[
         list[Path] | None, typer.Argument(metavar="[FILE]...", help="Each a picture to look for.")
     ] = None,
-    image_id: Annotated[str | None, typer.Option("--id", help="Or an image of the collection.")] = None,
+    image_id: options.ImageId = None,
     text: Annotated[str | None, typer.Option(help="Or words, alone or with a picture.")] = None,
     box: options.Box = None,
-    page: Annotated[int | None, typer.Option(help="Of a multi-page TIFF.")] = None,
+    page: options.Page = None,
+    positive: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A relevant image. Repeatable.")
+    ] = None,
+    negative: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="An irrelevant one. Repeatable.")
+    ] = None,
     collection: options.Named = "default",
     filter: options.Filter = None,
     group_by: Annotated[
@@ -47,8 +53,10 @@ def search(
     files = files or []
     if (files and image_id) or not (files or image_id or text):
         raise Invalid("Give a file or --id; or --text, with one of them or alone.")
-    if len(files) > 1 and (text or box or page or html):
-        raise Invalid("--text, --box, --page and --html go with one file, not with several.")
+    if len(files) > 1 and (text or box or page or positive or negative or html):
+        raise Invalid(
+            "--text, --box, --page, --positive, --negative and --html go with one file, not several."
+        )
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise Invalid(f"--html takes the name of the page to write, such as hits.html, not {html}.")
     shared: Options = {
@@ -70,7 +78,14 @@ def search(
             return
         file = files[0] if files else None
         hits = client.collection(collection).search(
-            file, image_id=image_id, text=text, box=box, page=page, **shared
+            file,
+            image_id=image_id,
+            text=text,
+            box=box,
+            page=page,
+            positive=positive or (),
+            negative=negative or (),
+            **shared,
         )
         if html:
             from regionseek.cli.sheet import Query, contact_sheet

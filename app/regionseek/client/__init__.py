@@ -4,7 +4,20 @@ from regionseek.box import Box
 from regionseek.client.client import Client
 from regionseek.client.collection import Collection
 from regionseek.client.errors import Denied, ServerFault, Unreachable
-from regionseek.client.replies import Comparison, Deleted, Hit, Image, Item, Job, Outcome, Stored, Summary
+from regionseek.client.jobs import Obstructed
+from regionseek.client.replies import (
+    Comparison,
+    Deleted,
+    Guess,
+    Hit,
+    Image,
+    Item,
+    Job,
+    Outcome,
+    Stored,
+    Summary,
+    Tuning,
+)
 from regionseek.client.uploads import Upload
 from regionseek.errors import Conflict, Invalid, NotFound, Problem, TooLarge, Unavailable
 
@@ -16,18 +29,21 @@ __all__ = [
     "Conflict",
     "Deleted",
     "Denied",
+    "Guess",
     "Hit",
     "Image",
     "Invalid",
     "Item",
     "Job",
     "NotFound",
+    "Obstructed",
     "Outcome",
     "Problem",
     "ServerFault",
     "Stored",
     "Summary",
     "TooLarge",
+    "Tuning",
     "Unavailable",
     "Unreachable",
     "Upload",

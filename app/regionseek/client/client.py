@@ -75,9 +75,19 @@ class Client:
         form = {"image": file_of(image), "box": spelt(box), "page": page, "size": size}
         return self.connection.send("POST", "/preview", form=form, repeatable=True).content
 
+    def metrics(self) -> str:
+        """In Prometheus's text format."""
+        return self.connection.send("GET", "/metrics").text
+
+    def is_alive(self) -> bool:
+        return self._answers("/health")
+
     def is_ready(self) -> bool:
+        return self._answers("/ready")
+
+    def _answers(self, probe: str) -> bool:
         try:
-            Connection(self.connection.http, retries=0).call("GET", "/ready")
+            Connection(self.connection.http, retries=0).call("GET", probe)
         except Unavailable:
             return False
         return True

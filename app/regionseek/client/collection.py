@@ -43,12 +43,18 @@ class Collection:
         text: str | None = None,
         box: AnyBox | None = None,
         page: int | None = None,
+        positive: Iterable[str] = (),
+        negative: Iterable[str] = (),
         **options: Unpack[Options],
     ) -> list[Hit]:
-        """By a picture or an image of the collection, whole or in a box; by text; or by both."""
+        """By a picture or an image of the collection, whole or in a box; by text; or by both.
+
+        `positive` and `negative` are the ids of images that are relevant, and of images that are not.
+        """
         file = None if image is None else file_of(image)
         query = {"image": file, "image_id": image_id, "text": text, "box": spelt(box), "page": page}
-        return [Hit(**each) for each in self._ask("/search", {**query, **options})["results"]]
+        judged = {"positive": list(positive), "negative": list(negative)}
+        return [Hit(**each) for each in self._ask("/search", {**query, **judged, **options})["results"]]
 
     def search_many(self, images: Iterable[Picture], **options: Unpack[Options]) -> Iterator[Outcome]:
         """An outcome for each picture, in order. One bad picture never fails the others."""

@@ -28,7 +28,7 @@ KINDS: dict[int, type[Problem]] = {
     404: NotFound,
     409: Conflict,
     413: TooLarge,
-    **dict.fromkeys((429, 502, 503, 504), Unavailable),
+    **dict.fromkeys((429, 502, 503, 504, 507), Unavailable),
 }
 
 

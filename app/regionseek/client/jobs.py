@@ -40,11 +40,10 @@ class Jobs:
 
         return polled(lambda: self.get(job_id), ended, timeout)
 
-    def items(self, job_id: str, state: str | None = None) -> Iterator[Item]:
+    def items(self, job_id: str, state: str | None = None, *, page_size: int = 1000) -> Iterator[Item]:
         """Each file's fate; with `state="failed"`, only the failures."""
-        return (
-            Item(**each) for each in self.connection.pages(f"{_path(job_id)}/items", "items", state=state)
-        )
+        found = self.connection.pages(f"{_path(job_id)}/items", "items", state=state, limit=page_size)
+        return (Item(**each) for each in found)
 
     def cancel(self, job_id: str) -> Job:
         return Job(**self.connection.call("POST", f"{_path(job_id)}/cancel", repeatable=True))

@@ -93,6 +93,7 @@ class Match(Reply):
 class Standing(Reply):
     score: float
     rank: int
+    share: float
 
 
 class Hit(Match, Listed):

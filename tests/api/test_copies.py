@@ -70,7 +70,9 @@ def test_compare_tells_a_copy_and_finds_a_box(site):
 
 def test_of_two_equal_uploads_at_once_one_at_least_finds_the_other(collection):
     def put(image_id):
-        return ok(collection.put(image_id, saved(PHOTOS[image_id[1:]]), search=True, match="copy"))["matches"]
+        return ok(collection.put(image_id, saved(PHOTOS[image_id[1:]].copy()), search=True, match="copy"))[
+            "matches"
+        ]
 
     with ThreadPoolExecutor(2) as threads:
         for name in PHOTOS:

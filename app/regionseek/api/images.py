@@ -113,7 +113,11 @@ async def put_image(
     response.status_code, matches = 201 if is_new else 200, None
     if searching:
         query = Search(
-            name, given[0], only_copies=match == "copy", min_confidence=min_confidence, limit=limit + 1
+            collection=name,
+            image=given[0],
+            only_copies=match == "copy",
+            min_confidence=min_confidence,
+            limit=limit + 1,
         )
         others = [hit for hit in await run_in_threadpool(search, service, query) if hit.image.id != image_id]
         matches = Hit.all_of(others[:limit], request, name)

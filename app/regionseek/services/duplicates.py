@@ -97,7 +97,10 @@ def _searches(service: Service, lease: Lease) -> list[tuple[Image, Search]]:
         (
             image,
             Search(
-                collection.name, image_id=image.id, strategy=strategies[image.key in rich], limit=NEIGHBOURS
+                collection=collection.name,
+                image_id=image.id,
+                strategy=strategies[image.key in rich],
+                limit=NEIGHBOURS,
             ),
         )
         for image in batch.values()

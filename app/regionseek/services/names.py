@@ -58,7 +58,7 @@ def page_id(first: str, page: int) -> str:
 
 
 def file_name(name: str) -> str:
-    """A name is only ever shown, so an odd one is mended and never refused. Names that differ stay different."""
+    """An odd name is mended and never refused. Names that differ stay different."""
     return UNSTORABLE.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)[-MAX_NAME_LENGTH:]
 
 

@@ -1,13 +1,12 @@
 """What each part adds to a profile: a Markdown table of mAP (and `located`), with each part off in turn."""
 
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import replace
+from statistics import fmean
 
-from benchmarks.labelled import LabelledSet
-from benchmarks.offline import Engine, command_line, figures
-from regionseek.profiles.profile import Diffusion, Profile, load_profile
-from regionseek.settings import Settings
+from benchmarks.offline import Run, by_text
+from regionseek.profiles.profile import Diffusion, Profile
+from regionseek.services.evaluation.bench import Bench
 from regionseek.vocabulary.vectors import Vectors
 
 
@@ -21,6 +20,8 @@ def variants(profile: Profile) -> Iterator[tuple[str, Profile]]:
         yield f"`{name}`", with_system(name, weight=0)
         if system.expansion:
             yield f"expansion of `{name}`", with_system(name, expansion=0)
+        if system.quieting:
+            yield f"quieting of `{name}`", with_system(name, quieting=0)
         if isinstance(encoder := system.encoder, Vectors):
             yield f"whitening of `{name}`", with_system(name, encoder=replace(encoder, whitening=0))
             for part in encoder.joined:
@@ -33,31 +34,34 @@ def variants(profile: Profile) -> Iterator[tuple[str, Profile]]:
     yield "verification", profile.model_copy(update={"verification": None})
 
 
-def switched(engine: Engine, variant: Profile) -> Engine:
+def switched(bench: Bench, variant: Profile) -> Bench:
     """Fits and indexes anew only if an encoder differs."""
-    generation = engine.snapshot.generation
+    generation = bench.snapshot.generation
     if any(
-        system.encoder != generation.profile.systems[name].encoder for name, system in variant.systems.items()
+        each.encoder != variant.systems[name].encoder for name, each in generation.profile.systems.items()
     ):
-        return Engine(variant, engine.labelled, engine.describer)
-    engine = copy(engine)
-    engine.snapshot = replace(engine.snapshot, generation=replace(generation, profile=variant))
-    return engine
+        return Bench.of(variant, bench.corpus)
+    return replace(bench, snapshot=replace(bench.snapshot, generation=replace(generation, profile=variant)))
+
+
+def figures(bench: Bench) -> str:
+    marks = bench.search()
+    mean, located = (
+        fmean(each.average_precision for each in marks),
+        [hit for each in marks for hit in each.located],
+    )
+    return (f"{mean:.3f} ({fmean(located):.2f})" if located else f"{mean:.3f}").replace("0.", ".")
 
 
 def main() -> None:
-    arguments, describer = command_line(__doc__)
-    profile = load_profile(arguments.profile, Settings().profiles)
-    rows, heading = {name: [name] for name, _ in variants(profile)}, ["Without"]
-    for labelled in map(LabelledSet, arguments.sets):
-        columns = {labelled.name: labelled.tasks}
-        if labelled.name in arguments.text:
-            columns[f"{labelled.name}, text"] = labelled.texts
-        heading += columns
-        whole = Engine(profile, labelled, describer)
-        for name, variant in variants(profile):
-            engine = switched(whole, variant)
-            rows[name] += [figures([engine.result(task) for task in tasks]) for tasks in columns.values()]
+    run = Run.from_command_line(__doc__)
+    rows, heading = {part: [part] for part, _ in variants(run.profile)}, ["Without"]
+    for name, corpus, texts in run.corpora():
+        heading += [name, f"{name}, text"] if texts else [name]
+        whole = Bench.of(run.profile, corpus)
+        for part, variant in variants(run.profile):
+            bench = switched(whole, variant)
+            rows[part] += map(figures, [bench, by_text(bench, texts)] if texts else [bench])
     for cells in (heading, ["---"] * len(heading), *rows.values()):
         print(f"| {' | '.join(cells)} |")
 

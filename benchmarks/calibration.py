@@ -1,16 +1,18 @@
 """Fits a profile's `[confidence]` tables, and measures their error on sets that they were not fitted on."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.labelled import LabelledSet, Task
-from benchmarks.offline import Engine, command_line
-from regionseek.profiles.profile import load_profile
+from benchmarks.offline import Run, by_text
 from regionseek.ranking.confidence import Calibration, calibration_error
-from regionseek.settings import Settings
+from regionseek.services.answering import answer
+from regionseek.services.evaluation.bench import Bench
+from regionseek.services.ranker import Strategy
+from regionseek.values import Regions
 
 FITTED_HITS, PAGE = 50, 20
 IN_VAIN = 4
@@ -27,15 +29,22 @@ class Hits:
         return self.evidence.get(name, np.zeros(len(self.relevant)))
 
 
-def gathered(engine: Engine, tasks: list[Task]) -> dict[str, list[Hits]]:
+def gathered(bench: Bench) -> dict[str, list[Hits]]:
     """Each query's first hits, by kind of query."""
-    hits = defaultdict(list)
-    for number, task in enumerate(tasks):
-        result = engine.result(task, in_vain=number % IN_VAIN == 0)
-        keys, verdicts = result.keys[:FITTED_HITS], result.answer.verdicts
-        copy = np.isin(keys, [key for key in verdicts if verdicts[key].copy])
-        for kind, evidence in result.answer.evidence(keys).items():
-            hits[kind].append(Hits(evidence, result.relevant[:FITTED_HITS], copy))
+
+    def load(extractor: str, keys: Sequence[int]) -> dict[int, Regions]:
+        return {key: bench.corpus.regions[key][extractor] for key in keys}
+
+    hits, every_key = defaultdict(list), np.arange(len(bench.signatures) + 1)
+    for number, (trial, question) in enumerate(zip(bench.corpus.trials, bench.questions, strict=True)):
+        allowed = None if number % IN_VAIN else ~np.isin(every_key, [*trial.relevant, *question.twins])
+        found = answer(bench.snapshot, question, Strategy(), allowed, load)
+        keys, copies = (
+            found.ranking.keys[:FITTED_HITS],
+            [key for key, each in found.verdicts.items() if each.copy],
+        )
+        for kind, evidence in found.evidence(keys).items():
+            hits[kind].append(Hits(evidence, np.isin(keys, list(trial.relevant)), np.isin(keys, copies)))
     return hits
 
 
@@ -77,13 +86,12 @@ def report(kind: str, sets: dict[str, list[Hits]]) -> None:
 
 
 def main() -> None:
-    arguments, describer = command_line(__doc__)
-    profile = load_profile(arguments.profile, Settings().profiles)
+    run = Run.from_command_line(__doc__)
     kinds: dict[str, dict[str, list[Hits]]] = defaultdict(dict)
-    for labelled in map(LabelledSet, arguments.sets):
-        tasks = labelled.tasks + (labelled.texts if labelled.name in arguments.text else [])
-        for kind, hits in gathered(Engine(profile, labelled, describer), tasks).items():
-            kinds[kind][labelled.name] = hits
+    for name, corpus, texts in run.corpora():
+        bench = Bench.of(run.profile, corpus)
+        for kind, hits in (gathered(bench) | gathered(by_text(bench, texts))).items():
+            kinds[kind][name] = hits
     for kind, sets in kinds.items():
         report(kind, sets)
 

@@ -76,4 +76,5 @@ def test_an_extractors_key_follows_its_settings_and_version(monkeypatch):
     assert len(key) <= 64
     assert key == extractor_key(Segments(scales=(400,))) != extractor_key(Segments(scales=(401,)))
     monkeypatch.setattr(Segments, "version", Segments.version + 1)
+    extractor_key.cache_clear()
     assert key != extractor_key(Segments(scales=(400,)))

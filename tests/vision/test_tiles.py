@@ -58,6 +58,7 @@ def test_a_profile_keeps_the_inner_extractor_and_keys_regions_by_it(monkeypatch)
     assert Profile.model_validate_json(profile.model_dump_json()) == profile
     keys = {extractor_key(each.extractors["tiles"]) for each in (profile, tiled({"kind": "keypoints"}))}
     monkeypatch.setattr(Keypoints, "version", Keypoints.version + 1)
+    extractor_key.cache_clear()
     assert len(keys | {extractor_key(profile.extractors["tiles"])}) == 3
 
 

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from regionseek.errors import BadProfile
+from regionseek.profiles.profile import Profile
 from regionseek.values import Regions, unit
 from regionseek.vocabulary.projection import Projection
 from regionseek.vocabulary.vectors import Vectors
@@ -61,3 +63,35 @@ def test_a_new_kind_of_picture_fits_worse():
     fitted = encoder.fit([photo(seed, seed % 3) for seed in range(30)])
     known, new = encoder.encode(fitted, [photo(50, 1), photo(50, 4)])
     assert new.misfit > 2 * known.misfit
+
+
+def test_a_regions_descriptor_may_join_the_whole_pictures():
+    encoder = Vectors("gist", joined=(Projection("colour"),))
+    assert firsts(encoder, encoder.fit([photo(0, 0)]), [photo(0, 0)])[0, WIDTH : WIDTH + 10].any()
+
+
+def test_a_sample_without_regions_still_gives_usable_axes():
+    fitted = ENCODER.fit([photo(0, 0)[:0]])
+    assert firsts(ENCODER, fitted, [photo(0, 0)]).any()
+
+
+def test_an_encoder_fitted_on_no_image_abstains():
+    (encoded,) = ENCODER.encode(ENCODER.fit([]), [photo(0, 0)])
+    assert not ENCODER.index().extended([1], [encoded]).search(encoded, None, 5)
+
+
+@pytest.mark.parametrize(
+    ("encoder", "message"),
+    [
+        ({"kind": "vectors", "descriptor": "gist", "joined": [{"descriptor": "hsv"}]}, "descriptor 'hsv'"),
+        (
+            {"kind": "vectors", "descriptor": "gist", "joined": [{"descriptor": "tints", "wieght": 1}]},
+            "wieght",
+        ),
+        ({"kind": "words", "descriptor": "gist"}, "descriptor 'gist'"),
+    ],
+)
+def test_a_profile_that_could_not_work_is_refused(encoder, message):
+    systems = {"own": {"extractor": "seen", "encoder": encoder}}
+    with pytest.raises(BadProfile, match=message):
+        Profile(name="own", extractors={"seen": {"kind": "transformer"}}, systems=systems)

@@ -21,6 +21,7 @@ from regionseek.profiles.parts import EncoderTable, ExtractorTable, extractor_ke
 from regionseek.profiles.verification import Verification
 from regionseek.ranking.confidence import NEIGHBOURHOOD, VERIFIED, Calibration
 from regionseek.ranking.fusion import FUSIONS
+from regionseek.vocabulary.vectors import Vectors
 
 __all__ = ["Diffusion", "Profile", "System", "extractor_key", "load_profile", "profile_names"]
 
@@ -85,7 +86,10 @@ class Profile(Table):
         _check_choice("fusion", "fusion rule", self.fusion, FUSIONS)
         for name, system in self.systems.items():
             _check_choice(f"systems.{name}", "extractor", system.extractor, self.extractors)
-            offered = self.extractors[system.extractor].descriptors
+            extractor = self.extractors[system.extractor]
+            offered = extractor.descriptors + (
+                extractor.overviews if isinstance(system.encoder, Vectors) else ()
+            )
             for descriptor in system.encoder.descriptors:
                 _check_choice(f"systems.{name}.encoder", "descriptor", descriptor, offered)
         for kind, calibration in self.confidence.items():

@@ -53,6 +53,11 @@ class Extractor(ABC):
     def descriptors(self) -> tuple[str, ...]:
         """The traits of its regions that a system may encode."""
 
+    @property
+    def overviews(self) -> tuple[str, ...]:
+        """The arrays of its context that describe the whole picture, each as one row of a vector."""
+        return ()
+
     @abstractmethod
     def extract(self, picture: Picture, models: Models) -> Regions:
         """Safe to call from several threads at once."""

@@ -42,6 +42,10 @@ class Tiles(Extractor):
         return self.of.descriptors
 
     @property
+    def overviews(self) -> tuple[str, ...]:
+        return self.of.overviews
+
+    @property
     def reads(self) -> bool:
         return self.of.reads
 

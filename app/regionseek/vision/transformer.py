@@ -40,7 +40,11 @@ class Transformer(Extractor):
 
     @property
     def descriptors(self) -> tuple[str, ...]:
-        return ("embedding", "tints", "gist", "class_token")
+        return ("embedding", "tints")
+
+    @property
+    def overviews(self) -> tuple[str, ...]:
+        return ("gist", "class_token")
 
     @property
     def reads(self) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from regionseek.values import Arrays, unit
 
@@ -17,6 +17,8 @@ MOST_ROWS = 12_000
 
 @dataclass(frozen=True)
 class Projection:
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
     descriptor: str
     dimensions: Annotated[int, Field(ge=1, le=1024)] = 128
     whitening: Annotated[float, Field(ge=0, le=1)] = 0.0
@@ -27,10 +29,10 @@ class Projection:
     def learn(self, vectors: np.ndarray, images: int) -> Arrays:
         """`vectors` is (n, width), from this many `images`."""
         vectors = unit(vectors[np.random.default_rng(0).permutation(len(vectors))[:MOST_ROWS]])
-        mean = vectors.mean(axis=0) * (images / (images + MEAN_PRIOR))
+        mean = vectors.sum(axis=0) / max(len(vectors), 1) * (images / (images + MEAN_PRIOR))
         vectors -= mean
         variances, axes = np.linalg.eigh(vectors.T @ vectors)
-        variances = variances.clip(0) / variances.mean() + VARIANCE_PRIOR / images
+        variances = variances.clip(0) / variances.mean().clip(1e-12) + VARIANCE_PRIOR / images
         scales = (variances ** (-self.whitening / 2))[: -self.dimensions - 1 : -1]
         return {"mean": mean, "axes": axes[:, : -self.dimensions - 1 : -1].copy(), "scales": scales}
 

@@ -33,12 +33,14 @@ class Vectors(Projection, Encoder):
 
     def fit(self, sample: Sequence[Regions]) -> Arrays:
         fitted: dict[str, np.ndarray] = {}
-        for place, part in enumerate((self, *self.joined)):
+        for place, part in enumerate((self, *self.joined) if sample else ()):
             vectors = np.vstack([_described(regions)[part.descriptor] for regions in sample])
             fitted |= {f"{name}{place}": array for name, array in part.learn(vectors, len(sample)).items()}
         return fitted
 
     def encode(self, fitted: Arrays, bags: Sequence[Regions]) -> list[Signature]:
+        if not fitted:  # On an emptied collection. Its next image brings a refit.
+            return [signature(np.zeros((0, 1)), np.zeros((0, 4)), misfit=1)] * len(bags)
         return [self._encoded(fitted, regions) for regions in bags]
 
     def _encoded(self, fitted: Arrays, regions: Regions) -> Signature:
@@ -50,7 +52,7 @@ class Vectors(Projection, Encoder):
         for place, part in enumerate((self, *self.joined)):
             learned = {name: fitted[f"{name}{place}"] for name in LEARNED}
             if count and part.descriptor in described:
-                vectors, shares = projected(learned, described[part.descriptor], centred)
+                vectors, shares = projected(learned, described[part.descriptor][:count], centred)
                 columns.append(np.broadcast_to(vectors * part.weight**0.5, (count, vectors.shape[1])))
                 missed.append(shares.mean())
             else:

@@ -96,6 +96,9 @@ class Ranking:
         return np.where(self.keys[rows] == keys, self.scores[rows], 0)
 
 
+NOTHING = Ranking(np.empty(0, np.int64), np.empty(0, np.float32))
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Float32, of length 1 along the last axis. Zero stays zero."""
     vectors = np.asarray(vectors, np.float32)

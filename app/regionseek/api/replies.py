@@ -55,7 +55,7 @@ class Hit(Match, Listed):
         description="From 0 to 1, alike across queries and collections.", examples=[0.93]
     )
     explain: dict[str, Standing] | None = Field(
-        description="With `explain`: the own score and rank of each system that listed the image."
+        description="With `explain`: the score, rank and share of each system that listed the image."
     )
 
     @classmethod

@@ -24,6 +24,7 @@ from regionseek.settings import cores
 routes = router("search")
 
 MAX_BATCH = 256
+MAX_JUDGED = 100
 
 MatchKind = Literal["similar", "copy"]
 Fusion = Annotated[str, WithJsonSchema({"type": "string", "enum": list(FUSIONS)})]
@@ -43,7 +44,7 @@ class Options(bodies.Body):
     systems: fields.NamesField | None = Field(None, description="Ask only these of the collection's systems.")
     weights: fields.WeightsField | None = Field(None, description="By system, in place of the profile's.")
     rerank: bool = Field(True, description="False gives the fused ranking as it is.")
-    explain: bool = Field(False, description="Add each system's score and rank to each hit.")
+    explain: bool = Field(False, description="Add each system's score, rank and share to each hit.")
 
 
 class Pictured(bodies.Body):
@@ -68,6 +69,10 @@ class Query(Pictured, Options):
     text: Annotated[fields.Label, Field(pattern=r"\S")] | None = Field(
         None, description="What to look for, alone or with a picture.", examples=["a red bicycle"]
     )
+    positive: fields.TextsField = Field(
+        [], max_length=MAX_JUDGED, description="Ids of images that are relevant."
+    )
+    negative: fields.TextsField = Field([], max_length=MAX_JUDGED, description="Ids of images that are not.")
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> Self:

@@ -27,6 +27,17 @@ class Index(Protocol):
     def expanded(self, query: Signature, keys: np.ndarray, weights: np.ndarray) -> Signature:
         """The query, moved by (n,) weights toward what it matches in the images of n distinct keys."""
 
+    def moved(
+        self, query: Signature, guide: Signature, keys: np.ndarray, weights: np.ndarray, *, boxed: bool
+    ) -> Signature:
+        """The query, moved toward what `guide` matches in n images, or away where the (n,) weight is below 0.
+
+        A person judged these images, so unless the query is `boxed`, all of each may count.
+        """
+
+    def centre(self, keys: np.ndarray) -> Signature | None:
+        """A query for what these images have in common as wholes, or None."""
+
     def similarities(self, query: Signature, keys: np.ndarray) -> np.ndarray | None:
         """(n, n) float32 cosines between the query's matches in the images of n distinct keys, or None."""
 

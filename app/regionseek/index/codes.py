@@ -56,6 +56,14 @@ class Codes:
         """Codes match the very same thing or nothing, so it stays as it is."""
         return query
 
+    def moved(
+        self, query: Signature, guide: Signature, keys: np.ndarray, weights: np.ndarray, *, boxed: bool
+    ) -> Signature:
+        return query
+
+    def centre(self, keys: np.ndarray) -> None:
+        """Codes have no mean."""
+
     def similarities(self, query: Signature, keys: np.ndarray) -> None:
         """Codes tell the same thing from another, not how alike two are, so they link no images."""
 

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from regionseek.index.bags import FRAME_STEPS, Bags
+from regionseek.index.bags import FRAME_STEPS, Bags, signature
 from regionseek.index.cosines import cosines
 from regionseek.index.hotspot import hotspots
 from regionseek.index.parts import Part, appended
-from regionseek.values import Arrays, Ranking, Signature
+from regionseek.values import Arrays, Ranking, Signature, unit
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,26 @@ class Postings:
     def expanded(self, query: Signature, keys: np.ndarray, weights: np.ndarray) -> Signature:
         """A bag is a whole image, whose background would join the query, so it stays as it is."""
         return query
+
+    def moved(
+        self, query: Signature, guide: Signature, keys: np.ndarray, weights: np.ndarray, *, boxed: bool
+    ) -> Signature:
+        """For a box, only the words that lie in each image's match count. No word falls below 0."""
+        bags, order = self._bags(keys), np.argsort(keys)
+        owners, entries = bags.owners(), bags.weights.astype(np.float32)
+        if boxed and len(bags):
+            entries *= _inside(bags.frames / FRAME_STEPS, self.locate(guide, bags.keys)[owners])
+        lengths = np.sqrt(np.bincount(owners, entries**2, len(bags))).clip(1e-6)
+        pulls = weights[order[np.searchsorted(keys, bags.keys, sorter=order)]] / lengths
+        totals = np.bincount(
+            np.append(query.arrays["words"], bags.words),
+            np.append(query.arrays["weights"], entries * pulls[owners]),
+        )
+        words = np.flatnonzero(totals > 0)
+        return signature(words, unit(totals[words]), np.zeros((len(words), 4)), query.misfit)
+
+    def centre(self, keys: np.ndarray) -> None:
+        """A picture in which a system finds no word is not like those in which it finds some."""
 
     def similarities(self, query: Signature, keys: np.ndarray) -> np.ndarray:
         bags = self._bags(keys)
@@ -86,3 +106,8 @@ class Postings:
         asked = np.zeros_like(frequencies)
         asked[words] = query.arrays["weights"] * self._idf(frequencies[words])
         return asked
+
+
+def _inside(frames: np.ndarray, around: np.ndarray) -> np.ndarray:
+    """(n,) from two (n, 4): whether each frame lies in the other, but for rounding. Nothing lies in NaN."""
+    return ((frames - around) * [1, 1, -1, -1] >= -1 / FRAME_STEPS).all(axis=1)

@@ -25,6 +25,10 @@ def signature(vectors: np.ndarray, frames: np.ndarray, misfit: float = 0.0) -> S
     return Signature({"vectors": steps, "frames": np.rint(frames * FRAME_STEPS).astype(np.uint8)}, misfit)
 
 
+def _asking(direction: np.ndarray) -> Signature:
+    return signature(unit(direction)[None], np.zeros((1, 4)))
+
+
 @dataclass(frozen=True)
 class RegionVectors:
     parts: tuple[VectorRows, ...] = ()
@@ -51,8 +55,18 @@ class RegionVectors:
         return Ranking.of(keys, products / STEPS**2, depth)
 
     def expanded(self, query: Signature, keys: np.ndarray, weights: np.ndarray) -> Signature:
-        moved = query.arrays["vectors"][0] / STEPS + weights @ self._matched(query, keys)
-        return replace(signature(unit(moved)[None], np.zeros((1, 4))), misfit=query.misfit)
+        return self.moved(query, query, keys, weights, boxed=True)
+
+    def moved(
+        self, query: Signature, guide: Signature, keys: np.ndarray, weights: np.ndarray, *, boxed: bool
+    ) -> Signature:
+        moved = query.arrays["vectors"][0] / STEPS + weights @ self._matched(guide, keys)
+        return replace(_asking(moved), misfit=query.misfit)
+
+    def centre(self, keys: np.ndarray) -> Signature | None:
+        held = [part.arrays(part.rows(keys)) for part in self.parts]
+        firsts = [each["vectors"][np.unique(each["keys"], return_index=True)[1]] for each in held]
+        return _asking(np.vstack(firsts).sum(axis=0)) if any(map(len, firsts)) else None
 
     def similarities(self, query: Signature, keys: np.ndarray) -> np.ndarray:
         vectors = self._matched(query, keys)

@@ -29,3 +29,16 @@ def tabulated(rankings: Sequence[Ranking]) -> tuple[np.ndarray, np.ndarray]:
     table = np.full((len(rankings), len(keys)), np.nan)
     table[np.repeat(np.arange(len(rankings)), lengths), columns] = np.concatenate(scores)
     return keys, table
+
+
+def shares(rankings: Sequence[Ranking], weights: Sequence[float]) -> list[np.ndarray]:
+    """For each ranking, its part of each of its images' weighted, normalised scores.
+
+    An image that is last wherever it stands has only zeros, and then the weights alone are shared out.
+    """
+    if not rankings:
+        return []
+    keys, table = tabulated(rankings)
+    parts = np.where(np.nansum(table, axis=0) > 0, table, table + 1) * np.array(weights)[:, None]
+    parts /= np.nansum(parts, axis=0)
+    return [row[np.searchsorted(keys, ranking.keys)] for row, ranking in zip(parts, rankings, strict=True)]

@@ -10,6 +10,8 @@ import numpy as np
 from regionseek.errors import Invalid
 from regionseek.profiles.profile import Profile
 from regionseek.ranking.confidence import NEIGHBOURHOOD, VERIFIED, Calibration, uncalibrated
+from regionseek.ranking.feedback import NO_FEEDBACK, Feedback
+from regionseek.ranking.normalise import shares
 from regionseek.services.ranker import TEXT, Ranked, Strategy, rank
 from regionseek.services.snapshot import Snapshot
 from regionseek.services.verification import verify
@@ -32,12 +34,15 @@ class Question:
     twins: Sequence[int] = ()
     """The images with the picture's very bytes. They need no verifying."""
     only_copies: bool = False
+    feedback: Feedback = NO_FEEDBACK
 
 
 @dataclass(frozen=True)
 class Standing:
     score: float
     rank: int
+    share: float
+    """Of the hit's normalised scores, each times its system's weight. A hit's shares sum to 1."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Answer:
         parts = [calibrations.get(kind, uncalibrated)(each) for kind, each in self.evidence(keys).items()]
         if not self.question.read:
             parts = [np.maximum(part, self._among(keys, "copy")) for part in parts]
-        return np.min([np.ones(len(keys)), *parts], axis=0)
+        return (np.min([np.ones(len(keys)), *parts], axis=0) + self.question.feedback.signs(keys)).clip(0, 1)
 
     def evidence(self, keys: np.ndarray) -> dict[str, dict[str, np.ndarray]]:
         """(n,) arrays by kind of query, and then by system."""
@@ -86,11 +91,12 @@ class Answer:
     def standings(self) -> Mapping[int, Mapping[str, Standing]]:
         """By key, and then by system."""
         standings: dict[int, dict[str, Standing]] = defaultdict(dict)
-        for system, ranking in self.ranked.by_system.items():
-            for place, (key, score) in enumerate(
-                zip(ranking.keys.tolist(), ranking.scores.tolist(), strict=True)
-            ):
-                standings[key][system] = Standing(score, place + 1)
+        rankings = self.ranked.by_system
+        parts = shares(list(rankings.values()), [ballot.weight for ballot in self.ranked.ballots.values()])
+        for (system, ranking), part in zip(rankings.items(), parts, strict=True):
+            entries = zip(ranking.keys.tolist(), ranking.scores.tolist(), part.tolist(), strict=True)
+            for place, (key, score, share) in enumerate(entries, 1):
+                standings[key][system] = Standing(score, place, share)
         return standings
 
 
@@ -106,6 +112,7 @@ def answer(
         allowed=allowed,
         encoded=question.encoded,
         read=question.read,
+        feedback=question.feedback,
     )
     ranking, settings = _kept(ranked.ranking, question.twins, invert=True), profile.verification
     extractor = profile.systems[settings.system].extractor if settings else ""
@@ -114,7 +121,7 @@ def answer(
             raise Invalid(
                 "Telling copies takes a picture, and a profile whose keypoints are among the systems."
             )
-        return Answer(profile, question, ranked, ranking, {})
+        return Answer(profile, question, ranked, question.feedback.obeyed(ranking), {})
     by_keypoints = ranked.by_system.get(settings.system)
     verified = verify(
         ranking,
@@ -128,7 +135,7 @@ def answer(
     ranking = verified.ranking if strategy.rerank and not question.read else ranking
     if question.only_copies:
         ranking = _kept(ranking, [key for key, verdict in verified.verdicts.items() if verdict.copy])
-    return Answer(profile, question, ranked, ranking, verified.verdicts)
+    return Answer(profile, question, ranked, question.feedback.obeyed(ranking), verified.verdicts)
 
 
 def _kept(ranking: Ranking, keys: Sequence[int], *, invert: bool = False) -> Ranking:

@@ -25,6 +25,9 @@ class Ballot:
     plain: Ranking
     """The ranking before any expansion, whose scores compare each image with the query alone."""
     weight: float
+    asked: Signature
+    """The query before any expansion."""
+    rounds: int
 
     @classmethod
     def cast(
@@ -43,7 +46,7 @@ class Ballot:
             weights = ranking.scores[:NEIGHBOURS].clip(0) ** SHARPNESS
             query = index.expanded(asked, ranking.keys[:NEIGHBOURS], weights)
             ranking = index.search(query, allowed, NEIGHBOURS if left else depth)
-        return cls(index, query, ranking, plain, weight)
+        return cls(index, query, ranking, plain, weight, asked, rounds)
 
     @property
     def conviction(self) -> float:

@@ -9,15 +9,16 @@ import numpy as np
 from regionseek.errors import Invalid, UnknownChoice
 from regionseek.profiles.profile import MAX_WEIGHT, Diffusion, Profile
 from regionseek.ranking.diffusion import likenesses
+from regionseek.ranking.feedback import NO_FEEDBACK, Feedback
 from regionseek.ranking.fusion import FUSIONS
 from regionseek.ranking.normalise import tabulated
 from regionseek.services.ballots import Ballot
+from regionseek.services.revising import Revision
 from regionseek.services.snapshot import Snapshot
-from regionseek.values import Ranking, Regions, Signature
+from regionseek.values import NOTHING, Ranking, Regions, Signature
 
 TEXT = ".text"
 """Follows a system's name, for its answer to a text."""
-NOTHING = Ranking(np.empty(0, np.int64), np.empty(0, np.float32))
 WHOLE = np.array([0, 0, 1, 1], np.float32)
 
 
@@ -84,6 +85,7 @@ def rank(
     allowed: np.ndarray | None,
     encoded: Mapping[str, Signature] | None = None,
     read: Mapping[str, Regions] | None = None,
+    feedback: Feedback = NO_FEEDBACK,
 ) -> Ranked:
     """`asked` holds the picture's regions by extractor, and `read` the text's. A system with none abstains.
 
@@ -102,12 +104,17 @@ def rank(
     }
     if not ballots:
         return Ranked(NOTHING, {}, lambda: NOTHING)
+    if feedback:
+        silent = {
+            name: snapshot.indexes[name] for name in strategy.weights if not {name, name + TEXT} & {*ballots}
+        }
+        ballots = Revision(feedback, allowed, profile.depth, boxed).ballots(ballots, silent)
     keys, table = tabulated([ballot.ranking for ballot in ballots.values()])
     weights = np.array([ballot.weight for ballot in ballots.values()])
     ranking = Ranking.of(keys, FUSIONS[str(strategy.fusion)](table, weights))
     if boxed and not profile.diffusion.boxes:
         return Ranked(ranking, ballots, lambda: NOTHING)
-    diffused = cache(partial(_diffused, ranking, list(ballots.values()), profile.diffusion))
+    diffused = cache(partial(_diffused, ranking, list(ballots.values()), profile.diffusion, feedback))
     return Ranked(diffused()[0] if strategy.rerank else ranking, ballots, lambda: diffused()[1])
 
 
@@ -144,7 +151,9 @@ def _ballots(
     return {name: each.quietened(profile.systems[name].quieting, greatest) for name, each in ballots.items()}
 
 
-def _diffused(ranking: Ranking, ballots: list[Ballot], settings: Diffusion) -> tuple[Ranking, Ranking]:
+def _diffused(
+    ranking: Ranking, ballots: list[Ballot], settings: Diffusion, feedback: Feedback
+) -> tuple[Ranking, Ranking]:
     """The ranking after diffusion, and `Ranked.neighbourhoods`."""
     keys, scores = ranking.keys[: settings.shortlist], ranking.scores.copy()
     similarities, weight = np.zeros((len(keys), len(keys)), np.float32), 0.0
@@ -154,5 +163,7 @@ def _diffused(ranking: Ranking, ballots: list[Ballot], settings: Diffusion) -> t
     if not weight:
         return ranking, NOTHING
     alike = likenesses(scores[: len(keys)] / weight, similarities / weight, settings.neighbours)
+    if feedback:
+        alike = feedback.corrected(keys, alike, similarities / weight)
     scores[: len(keys)] += settings.strength * weight * (alike - alike.min())
     return Ranking.of(ranking.keys, scores), Ranking.of(keys, alike)

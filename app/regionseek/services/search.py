@@ -8,8 +8,10 @@ from sqlalchemy import Connection
 
 from regionseek.errors import Invalid
 from regionseek.profiles.profile import Profile, extractor_key
+from regionseek.ranking.feedback import NO_FEEDBACK, Feedback
 from regionseek.services import catalogue, names
 from regionseek.services.answering import Answer, Question, answer
+from regionseek.services.gallery import find_image
 from regionseek.services.hits import Hit, hits
 from regionseek.services.order import Order
 from regionseek.services.paging import Pager
@@ -32,6 +34,8 @@ class NoText(Invalid):
 class Search(Pictured):
     collection: str = names.DEFAULT_COLLECTION
     text: str | None = None
+    positive: Sequence[str] = ()
+    negative: Sequence[str] = ()
     strategy: Strategy = field(default_factory=Strategy)
     filter: Filter | None = None
     group_by: str | None = None
@@ -77,15 +81,16 @@ class Run:
         timed = self.service.metrics.stages.labels
         with timed("decode").time():
             subject, twins = self._subject()
-        readers = self._readers()
+        readers, feedback = self._readers(), self._feedback()
         if loaded is None:
             return []
         with timed("describe").time():
-            question = self._question(loaded, subject, readers)
+            question = replace(self._question(loaded, subject, readers), feedback=feedback)
+        # With a text, the picture itself is not what is asked for.
+        twins = [] if readers else [key for key in twins if key not in feedback.negative]
 
         def order(allowed: np.ndarray) -> Order:
-            # With a text, the picture itself is not what is asked for.
-            asked = replace(question, twins=[] if readers else [key for key in twins if allowed[key]])
+            asked = replace(question, twins=[key for key in twins if allowed[key]])
             mask = None if allowed.all() else allowed
             answers.append(answer(loaded.snapshot, asked, request.strategy, mask, self._load))
             return Order.of(answers[-1], request.min_confidence)
@@ -104,6 +109,18 @@ class Run:
         if self.request.image is None and self.request.image_id is None:
             return None, []
         return subject_of(self.service, self.connection, self.collection, self.profile, self.request)
+
+    def _feedback(self) -> Feedback:
+        judged = self.request.positive, self.request.negative
+        if not any(judged):
+            return NO_FEEDBACK
+        if both := sorted(set(judged[0]) & set(judged[1])):
+            raise Invalid(
+                f"The image {both[0][:200]!r} is both positive and negative. Take it out of one list."
+            )
+        return Feedback.of(
+            *([find_image(self.connection, self.collection, each).key for each in ids] for ids in judged)
+        )
 
     def _extractors(self) -> list[str]:
         return list(

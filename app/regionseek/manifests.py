@@ -4,8 +4,8 @@ import hashlib
 import json
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -22,12 +22,14 @@ class Line:
     file: str
     id: str | None
     metadata: dict[str, Any]
+    columns: Sequence[str] = field(default=(), compare=False, repr=False)
+    """Of its table, also those that it leaves empty."""
 
 
 def read_manifest(data: bytes) -> list[Line]:
     """CSV with the columns `file`, perhaps `id`, and any others; or the same as a JSON list of objects."""
     if not data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"[", b"{")):
-        return _distinct([_line(row.cells, f"Line {row.line}") for row in read_rows(data)])
+        return _distinct([_line(row.cells, f"Line {row.line}", row.columns) for row in read_rows(data)])
     try:
         return manifest_of(json.loads(data))
     except (ValueError, RecursionError) as error:
@@ -82,7 +84,7 @@ def url_name(url: str) -> str:
     return f"{parts.netloc.rpartition('@')[2]}{parts.path}{query}"
 
 
-def _line(cells: dict[str, Any], place: str) -> Line:
+def _line(cells: dict[str, Any], place: str, columns: Sequence[str] = ()) -> Line:
     own = {name.casefold(): cell for name, cell in cells.items() if name.casefold() in ("file", "id")}
     file, image_id = own.get("file"), own.get("id")
     if not (isinstance(file, str) and file):
@@ -90,7 +92,7 @@ def _line(cells: dict[str, Any], place: str) -> Line:
     if image_id is not None and type(image_id) not in (str, int):
         raise BadManifest(f"{place} of the manifest has an id that is neither text nor a whole number.")
     metadata = {name: cell for name, cell in cells.items() if name.casefold() not in own}
-    return Line(file, None if image_id is None else str(image_id), metadata)
+    return Line(file, None if image_id is None else str(image_id), metadata, columns)
 
 
 def _distinct(lines: list[Line]) -> list[Line]:

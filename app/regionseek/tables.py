@@ -23,6 +23,8 @@ class Row:
     line: int
     cells: dict[str, str]
     """By column, without the empty ones."""
+    columns: Sequence[str]
+    """All that the table has."""
 
     def get(self, column: str) -> str | None:
         """Whatever the case of the column's heading."""
@@ -68,7 +70,8 @@ def _header(text: str, delimiter: str, key: str) -> tuple[int, list[str]]:
 
 
 def _rows(text: str, delimiter: str, skipped: int, header: list[str]) -> Iterator[Row]:
-    named = [name.casefold() for name in header if name]
+    columns = tuple(filter(None, header))
+    named = [name.casefold() for name in columns]
     if len(set(named)) < len(named):
         twice = next(name for name in named if named.count(name) > 1)
         raise BadTable(f"The table has two columns named {twice[:80]!r}. Rename one.")
@@ -84,6 +87,8 @@ def _rows(text: str, delimiter: str, skipped: int, header: list[str]) -> Iterato
                     f"or put quotes around a value that holds {delimiter!r}."
                 )
             if any(cells) and cells != header:
-                yield Row(line, {name: cell for name, cell in zip(header, cells, strict=False) if cell})
+                yield Row(
+                    line, {name: cell for name, cell in zip(header, cells, strict=False) if cell}, columns
+                )
     except csv.Error as error:
         raise BadTable(f"Line {skipped + reader.line_num} is not CSV: {error}. Check its quotes.") from None

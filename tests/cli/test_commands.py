@@ -213,6 +213,7 @@ def test_a_terminal_gets_a_progress_bar(capsys, monkeypatch):
 
 
 def test_classify_lists_the_likeliest_label_first(shop, fill):
+    shop.collection.images.put("p3", jpeg(2, quality=75), metadata={"colour": "blue"})
     query = fill({"q.jpg": jpeg(2, quality=60)}) / "q.jpg"
     assert shop("classify", query, "--field", "colour", "--classifier", "knn").stdout.split()[3::2] == [
         "blue",

@@ -73,7 +73,7 @@ def test_one_manifest_serves_folders_archives_and_urls_over_many_requests(
 
 @pytest.mark.parametrize(
     ("rows", "cause"),
-    [("file\nx.jpg", "Give its folder too"), ("file\nq.jpg", "No file is named"), ("a\n1", "header")],
+    [("file\nx.jpg", "Give its folder too"), ("file\nq.jpg", "No file is named"), ("file,id", "no rows")],
 )
 def test_a_manifest_that_cannot_be_followed_sends_nothing(cli, fill, tmp_path, rows, cause):
     root = fill({"a/x.jpg": jpeg(0), "b/x.jpg": jpeg(1)})

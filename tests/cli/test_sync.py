@@ -48,18 +48,18 @@ def test_only_what_is_new_or_changed_is_sent_and_a_changed_file_keeps_its_id_and
 
 def test_changed_rows_are_applied_and_other_metadata_stays(cli, fill, tmp_path):
     root, rows = fill(jpegs(range(4))), tmp_path / "rows.csv"
-    rows.write_text("file,id,price,sale\n0.jpg,a,1,y\n1.jpg,b,2,y\n2.jpg,c,3,y\n3.jpg,d,4,y")
+    rows.write_text("file,id,price,sale\n0.jpg,a,1,\n1.jpg,b,2,y\n2.jpg,c,3,y\n3.jpg,d,4,y")
     cli("ingest", root, "--sync", "--manifest", rows)
     for image_id in "abcd":
         cli.collection.images.patch(image_id, {"note": image_id})
-    rows.write_text("file,id,price,sale\n0.jpg,a,1,y\n1.jpg,b,20,\n2.jpg,c,30,y\n3.jpg,e,4,y")
+    rows.write_text("file,id,price,sale\n0.jpg,a,1,\n1.jpg,b,20,\n2.jpg,c,30,\n3.jpg,e,4,")
     fill({"2.jpg": jpeg(12)})
     assert cli.counts(root, "--sync", "--manifest", rows) == {"unchanged": 1, "relabelled": 1, "indexed": 2}
     assert {image.id: image.metadata for image in cli.collection.images} == {
-        "a": {"price": "1", "sale": "y", "note": "a"},
+        "a": {"price": "1", "note": "a"},
         "b": {"price": "20", "note": "b"},
-        "c": {"price": "30", "sale": "y", "note": "c"},
-        "e": {"price": "4", "sale": "y", "note": "d"},
+        "c": {"price": "30", "note": "c"},
+        "e": {"price": "4", "note": "d"},
     }
 
 

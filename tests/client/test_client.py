@@ -7,6 +7,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from regionseek.client import Box, Client, Conflict, Invalid, NotFound, Upload, collection, images
+from regionseek.client.pictures import sendable
 from regionseek.client.uploads import batches
 from tests.pictures import jpeg, saved, scene
 
@@ -115,3 +116,7 @@ def test_one_path_is_not_taken_for_a_list_of_them(photos):
     for one in "a.jpg", Path("a.jpg"), jpeg(0), np.asarray(scene(0)):
         with pytest.raises(TypeError):
             photos.ingest(one)
+
+
+def test_a_file_has_the_same_name_in_an_ascii_locale():
+    assert sendable(b"caf\xc3\xa9 \xe9.jpg".decode("ascii", "surrogateescape")) == "café %E9.jpg"

@@ -11,8 +11,8 @@ import pytest
 from regionseek.client import Client, NotFound, Upload, replies
 from regionseek.client.queries import Options
 
-# The client polls, to show progress; a put's name travels as its file's; and a batch's pictures as files.
-OTHERWISE = {"wait", ("put_image", "name"), ("search_batch", "queries")}
+# The client polls, to show progress; has a key, so needs no signed URL; and sends pictures as named files.
+OTHERWISE = {"wait", "expires", "signature", ("put_image", "name"), ("search_batch", "queries")}
 SCHEMA_NAMES = {"Summary": "Collection"}
 
 
@@ -37,7 +37,9 @@ def every_call(client):
         photos.clear_tuning,
         lambda: client.compare(picture, picture, **part),
         lambda: client.preview(picture, page=1, size=1, **part),
-        lambda: photos.search(picture, image_id="i", text="t", page=1, **part, **options),
+        lambda: photos.search(
+            picture, image_id="i", text="t", positive=["a"], negative=["b"], page=1, **part, **options
+        ),
         lambda: next(photos.search_many([picture], **options)),
         lambda: photos.classify(picture, field="f", image_id="i", page=1, classifier="c", limit=1, **part),
         lambda: photos.ingest([Upload(picture, id="i"), "http://host/a.jpg"], **ingest),

@@ -56,6 +56,8 @@ def ingest(
     if sync:
         _check_roots(origins, prune)
     lines = read_manifest(manifest.read_bytes()) if manifest else []
+    if manifest and not lines:
+        raise Invalid(f"The manifest {manifest} has no rows.")
     shared = IngestOptions(
         metadata=options.json_object(metadata, "--metadata"), replace=replace or sync, exclude=exclude
     )

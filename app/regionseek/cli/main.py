@@ -1,5 +1,9 @@
 """`regionseek`"""
 
+import atexit
+import gc
+import sys
+
 import typer
 
 from regionseek.cli import (
@@ -18,6 +22,11 @@ from regionseek.cli import (
     tune,
 )
 from regionseek.cli.exits import Commands
+
+# Most of a command's time is Python's start and end. httpx would import its own command line, with click,
+# rich and pygments; and the last garbage collection would free memory that is about to go anyway.
+sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+atexit.register(gc.freeze)
 
 app = typer.Typer(
     cls=Commands,

@@ -1,6 +1,5 @@
 """`regionseek samples`"""
 
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +27,8 @@ PICTURES = (
 
 def samples(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Write a dozen of scikit-image's sample pictures to a folder."""
+    from importlib.metadata import distribution
+
     shipped = Path(str(distribution("scikit-image").locate_file("skimage/data")))
     pictures = {folder / name: (shipped / name).read_bytes() for name in PICTURES}
     for path, data in pictures.items():

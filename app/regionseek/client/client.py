@@ -1,6 +1,7 @@
 """Where a program starts."""
 
 import os
+import ssl
 from typing import Self
 
 import httpx
@@ -37,8 +38,11 @@ class Client:
         key = (key or os.environ.get("REGIONSEEK_KEY", "")).strip()
         if not (key.isascii() and key.isprintable()):
             raise Invalid("The key holds characters that no key has. Copy it again.")
+        address = _checked(url or os.environ.get("REGIONSEEK_URL") or DEFAULT_URL)
         http = httpx.Client(
-            base_url=_checked(url or os.environ.get("REGIONSEEK_URL") or DEFAULT_URL),
+            base_url=address,
+            # To load the trusted certificates takes longer than a search, so plain HTTP trusts none.
+            verify=address.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             headers={"Authorization": f"Bearer {key}"} if key else None,
             timeout=httpx.Timeout(timeout, connect=min(timeout or CONNECT_SECONDS, CONNECT_SECONDS)),
             limits=httpx.Limits(keepalive_expiry=IDLE_SECONDS),

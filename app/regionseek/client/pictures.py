@@ -47,7 +47,17 @@ def file_of(picture: Picture, name: str | None = None) -> File:
 
 def sendable(name: str) -> str:
     """The name as the service will list it. Names that differ stay different."""
-    return UNSENDABLE.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)[-LONGEST_NAME:]
+    return UNSENDABLE.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", _in_utf8(name))[-LONGEST_NAME:]
+
+
+def _in_utf8(name: str) -> str:
+    """In an ASCII locale, as a scheduler may have, Python leaves a file name's UTF-8 undecoded."""
+    undecoded = "[\udc80-\udcff]+"
+    return re.sub(
+        undecoded,
+        lambda found: found[0].encode(errors="surrogateescape").decode(errors="surrogateescape"),
+        name,
+    )
 
 
 def _encoded(picture: Any) -> bytes:

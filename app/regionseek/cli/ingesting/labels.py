@@ -51,7 +51,7 @@ def labelled(origins: Sequence[Origin], lines: Sequence[Line], exclude: Sequence
 
 def _with(entry: Entry, found: Mapping[str, Line]) -> Entry:
     line = found.get(entry.name)
-    return replace(entry, listed=True, id=line.id, metadata=line.metadata) if line else entry
+    return replace(entry, id=line.id, metadata=line.metadata, columns=line.columns) if line else entry
 
 
 def _members(archive: Path) -> list[str]:

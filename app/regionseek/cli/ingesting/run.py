@@ -78,17 +78,17 @@ class Run:
 
     def _changed(self, origin: Origin, digests: Digests) -> list[Entry]:
         """The files to send. Those whose rows alone have changed are patched."""
-        columns = frozenset(name for line in self.lines for name in line.metadata)
-        labelling = sync.Labelling(self.options["metadata"] or {}, columns)
-        pictures = origin.of_kind("picture")
+        plan = sync.Plan(digests, self.options["metadata"] or {})
         with bar("Comparing") as advance:
-            names = {entry.name for entry in pictures}
-            plan = sync.plan(tracked(pictures, advance), self._images(origin), digests, labelling, names)
+            for entry, pages in tracked(
+                sync.paired(origin.of_kind("picture"), self._images(origin)), advance
+            ):
+                plan.add(entry, pages)
         with bar("Relabelling") as advance:
             for image_id, patch in tracked(list(plan.patches.items()), advance):
                 self.collection.images.patch(image_id, patch)
         self.report.unchanged += plan.unchanged
-        self.report.relabelled += len(plan.patches)
+        self.report.relabelled += plan.relabelled
         return plan.send
 
     def _images(self, origin: Origin) -> list[Image]:

@@ -22,10 +22,10 @@ class Entry:
     """As the service will list it."""
     location: Path | str
     kind: Kind
-    listed: bool = False
-    """Whether the manifest has a row for it."""
     id: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
+    columns: Sequence[str] = ()
+    """Of the manifest, if that has a row for it."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,6 @@
 """A folder beside what the service holds of it: what is new, what has changed, and what is gone."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -11,65 +9,58 @@ from unicodedata import normalize
 from regionseek.cli.ingesting.digests import Digests
 from regionseek.cli.ingesting.survey import Entry, Origin
 from regionseek.client import Image
-from regionseek.client.pictures import LONGEST_NAME
 from regionseek.folders import is_excluded
-
-
-@dataclass(frozen=True)
-class Labelling:
-    common: Mapping[str, Any]
-    """Metadata for every file."""
-    columns: frozenset[str]
-    """The manifest's. A file whose row leaves one empty loses that field."""
-
-    def wanted(self, entry: Entry, held: Mapping[str, Any]) -> dict[str, Any]:
-        """What came from elsewhere, such as a PATCH, stays."""
-        ruled = self.columns if entry.listed else ()
-        return {**{name: held[name] for name in held if name not in ruled}, **self.common, **entry.metadata}
 
 
 @dataclass
 class Plan:
+    """What a sync has to do, found a file at a time."""
+
+    digests: Digests
+    common: Mapping[str, Any]
+    """Metadata for every file."""
     send: list[Entry] = field(default_factory=list)
     patches: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By image id."""
     unchanged: int = 0
+    relabelled: int = 0
+
+    def add(self, entry: Entry, pages: Sequence[Image]) -> None:
+        # A changed file is patched too, since to replace an image never removes a field.
+        changes = {page.id: merge_patch(page.metadata, self._wanted(entry, page)) for page in pages}
+        self.patches |= {image_id: patch for image_id, patch in changes.items() if patch}
+        if not pages:
+            self.send.append(entry)
+        elif entry.id not in (None, pages[0].id) or not self._is_held(entry, pages):
+            self.send.append(replace(entry, name=pages[0].name))
+        elif any(changes.values()):
+            self.relabelled += 1
+        else:
+            self.unchanged += 1
+
+    def _is_held(self, entry: Entry, pages: Sequence[Image]) -> bool:
+        try:
+            return {page.sha256 for page in pages} == {self.digests.of(Path(entry.location))}
+        except OSError:
+            return False
+
+    def _wanted(self, entry: Entry, image: Image) -> dict[str, Any]:
+        """An empty cell removes its field. What came from elsewhere, such as a PATCH, stays."""
+        kept = {name: value for name, value in image.metadata.items() if name not in entry.columns}
+        return {**kept, **self.common, **entry.metadata}
 
 
-def plan(
-    pictures: Iterable[Entry], held: Sequence[Image], digests: Digests, labelling: Labelling, names: set[str]
-) -> Plan:
-    """`names` are those of all the pictures."""
-    # macOS spells an accent with a separate mark, so one file may have two names as a share changes hands.
-    respelt = {normalize("NFC", image.name): image.name for image in held if image.name not in names}
-    by_name = defaultdict(list)
+def paired(pictures: Sequence[Entry], held: Sequence[Image]) -> list[tuple[Entry, list[Image]]]:
+    """Each file with its images, in order of page."""
+    by_name: dict[str, list[Image]] = {}
     for image in sorted(held, key=lambda image: image.page):
-        by_name[image.name].append(image)
-    found = Plan()
-    for entry in pictures:
-        name = entry.name if entry.name in by_name else respelt.pop(normalize("NFC", entry.name), entry.name)
-        _place(found, replace(entry, name=name), by_name[name], digests, labelling)
-    return found
-
-
-def _place(found: Plan, entry: Entry, pages: Sequence[Image], digests: Digests, labelling: Labelling) -> None:
-    if not pages:
-        found.send.append(entry)
-    elif entry.id not in (None, pages[0].id) or not _is_held(entry, pages, digests):
-        found.send.append(replace(entry, metadata=labelling.wanted(entry, pages[0].metadata)))
-    else:
-        changes = {
-            page.id: merge_patch(page.metadata, labelling.wanted(entry, page.metadata)) for page in pages
-        }
-        found.patches |= {image_id: patch for image_id, patch in changes.items() if patch}
-        found.unchanged += not any(changes.values())
-
-
-def _is_held(entry: Entry, pages: Sequence[Image], digests: Digests) -> bool:
-    try:
-        return {page.sha256 for page in pages} == {digests.of(Path(entry.location))}
-    except OSError:
-        return False
+        by_name.setdefault(image.name, []).append(image)
+    exact = [by_name.pop(entry.name, None) for entry in pictures]
+    respelt = {_loosely(name): pages for name, pages in by_name.items()}
+    return [
+        (entry, pages or respelt.pop(_loosely(entry.name), []))
+        for entry, pages in zip(pictures, exact, strict=True)
+    ]
 
 
 def merge_patch(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
@@ -86,27 +77,17 @@ def merge_patch(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any
 
 def gone(origin: Origin, held: Sequence[Image], exclude: Sequence[str]) -> list[Image]:
     """The images of files that the walk would have met, and did not. In order of name."""
-    exact = {entry.name for entry in origin.entries} & {image.name for image in held}
-    respelt = _spellings((entry for entry in origin.entries if entry.name not in exact), origin)
-    shut = _spellings(origin.of_kind("clutter", "excluded", "unreadable"), origin)
-    missing = [
-        image for image in held if not (image.name in exact or normalize("NFC", image.name) in respelt)
-    ]
-    return sorted(
-        (image for image in missing if not _is_spared(image.name, shut, exclude)),
-        key=lambda image: (image.name, image.page),
-    )
+    met = {image.id for _, pages in paired(origin.entries, held) for image in pages}
+    shut = {_loosely(entry.name) for entry in origin.of_kind("clutter", "excluded", "unreadable")}
+
+    def is_spared(name: str) -> bool:
+        above = PurePosixPath(_loosely(name)).parents
+        return any(str(folder) in shut for folder in above) or is_excluded(name, exclude)
+
+    missing = (image for image in held if not (image.id in met or is_spared(image.name)))
+    return sorted(missing, key=lambda image: (image.name, image.page))
 
 
-def _spellings(entries: Iterable[Entry], origin: Origin) -> set[str]:
-    """In NFC: each name as it is sent, and as the service writes it when it indexes in place."""
-    names = set()
-    for entry in entries:
-        below = Path(entry.location).relative_to(origin.root or "").as_posix()
-        names |= {entry.name, re.sub("[\ud800-\udfff]", "\ufffd", below)[-LONGEST_NAME:]}
-    return {normalize("NFC", name) for name in names}
-
-
-def _is_spared(name: str, shut: set[str], exclude: Sequence[str]) -> bool:
-    above = PurePosixPath(normalize("NFC", name)).parents
-    return any(str(folder) in shut for folder in above) or is_excluded(name, exclude)
+def _loosely(name: str) -> str:
+    """One file has other names on macOS, which spells accents apart, and in place, with fewer escapes."""
+    return normalize("NFC", name).replace("%25", "%").replace("%5C", "\\")

@@ -73,7 +73,7 @@ def test_it_follows_adds_patches_deletes_and_refits(collection):
 def test_labels_may_be_nested_numbers_or_lists(collection):
     for name, image_id in fill(collection, 2).ids().items():
         relabel(collection, image_id, paint={"code": [1, "warm"] if name.startswith("red") else 2})
-    assert set(labels(collection, RED, field="paint.code", limit=2)) == {"1", "warm"}
+    assert set(labels(collection, RED, field="paint.code", classifier="knn", limit=2)) == {"1", "warm"}
 
 
 def test_too_few_examples_are_counted(collection):

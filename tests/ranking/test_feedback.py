@@ -10,9 +10,11 @@ def ranking(*keys):
 
 
 def test_a_system_is_trusted_as_far_as_it_orders_the_judged_pairs():
-    feedback = Feedback.of([1, 2], [3])
-    right, half, wrong = (feedback.trust(ranking(*keys)) for keys in ((1, 2, 3), (1, 3, 2), (3, 1, 2)))
-    assert (right / wrong, half, feedback.trust(NOTHING)) == (TRUST, 1, 1)
+    feedback = Feedback.of([1, 2], [3, 4])
+    right, half, wrong = (
+        feedback.trust(ranking(*keys)) for keys in ((1, 2, 3, 4), (1, 3, 4, 2), (3, 4, 1, 2))
+    )
+    assert (right / wrong, half, feedback.trust(NOTHING)) == pytest.approx((TRUST**0.5, 1, 1))
 
 
 def test_unjudged_images_stand_in_for_a_missing_list():

@@ -11,8 +11,10 @@ from regionseek.values import Ranking
 
 REPULSION = 0.5
 """However many, the negatives push a query with no more than this share of what holds it (Rocchio, 1971)."""
-TRUST = 4.0
-"""A system that orders every judged pair rightly gains this factor on one that orders none."""
+TRUST = 8.0
+"""A system that orders all of many judged pairs rightly gains this factor on one that orders none."""
+HALF_TRUST = 4
+"""This many judgements earn the square root of that, since a few pairs may be right by luck."""
 WITNESSES = 10
 """The best unjudged images, by which a system that saw no query shows that it means the same."""
 REACH = 2.0
@@ -63,7 +65,8 @@ class Feedback:
             ranking.scores_of(each) if len(each) else others for each in (self.positive, self.negative)
         )
         pairs = np.sign(better[:, None] - worse)
-        return TRUST ** (float(pairs.mean()) / 2) if pairs.size else 1
+        earned = len(self.keys) / (len(self.keys) + HALF_TRUST)
+        return TRUST ** (earned * float(pairs.mean()) / 2) if pairs.size else 1
 
     def agreement(self, ranking: Ranking, reference: Ranking) -> float:
         """From 0 to 1: the average precision of `ranking`, taking the best of `reference` as relevant."""

@@ -22,7 +22,7 @@ from regionseek.vision.models.library import Models
 
 # Each search holds a connection to the database.
 MOST_TURNS = 16
-KEPT_LESSONS = 32
+KEPT_LESSONS = 16
 # A restore keeps the backup's rows in this file of the data folder, until it has finished.
 UNRESTORED = "unrestored.db"
 

@@ -17,9 +17,17 @@ export function link({ view = "search", ...fields }) {
   return `#/${view}?${new URLSearchParams(pairs)}`.replaceAll("%2C", ",");
 }
 
-export const go = (route) => location.assign(link(route));
+export const go = (route) => navigate("pushState", route);
 
-export const replace = (route) => location.replace(link(route));
+export const replace = (route) => navigate("replaceState", route);
+
+/** Setting `location` would announce the change later, and a search would wait for the browser to paint. */
+function navigate(method, route) {
+  if (link(route) === location.hash) return;
+  const oldURL = location.href;
+  history[method](null, "", link(route));
+  dispatchEvent(new HashChangeEvent("hashchange", { oldURL }));
+}
 
 export const change = (changes) => go({ ...current(), ...changes });
 

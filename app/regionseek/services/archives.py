@@ -48,16 +48,22 @@ def is_archive(head: bytes) -> bool:
     return head.startswith((b"PK\x03\x04", b"PK\x05\x06", *COMPRESSED)) or head[257:262] == b"ustar"
 
 
-def members(archive: IO[bytes], head: bytes) -> Iterator[File]:
-    """Regular files only: no links and no devices. Read each before asking for the next."""
-    return _zip_members(archive) if head.startswith(b"PK") else _tar_members(archive)
+def members(
+    archive: IO[bytes], head: bytes, foresee: Callable[[int, int], None] = lambda *_: None
+) -> Iterator[File]:
+    """Regular files only: no links and no devices. Read each before asking for the next.
+
+    A zip has a directory, so `foresee` first learns how many files it holds, and how many bytes.
+    """
+    return _zip_members(archive, foresee) if head.startswith(b"PK") else _tar_members(archive)
 
 
-def _zip_members(archive: IO[bytes]) -> Iterator[File]:
+def _zip_members(archive: IO[bytes], foresee: Callable[[int, int], None]) -> Iterator[File]:
     with zipfile.ZipFile(archive) as opened:
-        for info in opened.infolist():
-            if not info.is_dir():
-                yield File(_zip_name(info), info.file_size, partial(_open_zipped, opened, info))
+        files = [info for info in opened.infolist() if not info.is_dir()]
+        foresee(len(files), sum(info.file_size for info in files))
+        for info in files:
+            yield File(_zip_name(info), info.file_size, partial(_open_zipped, opened, info))
 
 
 def _open_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:

@@ -46,7 +46,7 @@ class Intake:
                 return
             stream.seek(0)
             try:
-                yield from map(self._member, archives.members(stream, head))
+                yield from map(self._member, archives.members(stream, head, self._admit))
             except archives.DAMAGE as error:
                 yield item.failed(_damaged(error))
 
@@ -111,11 +111,16 @@ class Intake:
         return replace(item, image_id=names.default_image_id(item.name, sha256), sha256=sha256)
 
     def _counted(self, name: str, unpacked: int) -> Item:
+        self._admit(1, unpacked)
         self.files += 1
         self.size += unpacked
-        self.settings.enforce("max_files", self.files, "The number of files")
-        self.settings.enforce("max_upload_bytes", self.size, "The archives' unpacked size in bytes")
         return Item(names.file_name(name))
+
+    def _admit(self, files: int, unpacked: int) -> None:
+        self.settings.enforce("max_files", self.files + files, "The number of files")
+        self.settings.enforce(
+            "max_upload_bytes", self.size + unpacked, "The archives' unpacked size in bytes"
+        )
 
 
 def _has_picture_suffix(name: str) -> bool:

@@ -114,6 +114,9 @@ class InProcess:
 
     def settle(self, _=None):
         self.work()
+        self.refit()
+
+    def refit(self):
         while refit_next(self.service, self.crew):
             pass
 

@@ -1,0 +1,33 @@
+import json
+import shutil
+
+import pytest
+
+from regionseek.services import gallery
+from regionseek.services.care.check import check
+from regionseek.settings import Settings
+from tests.direct import direct
+from tests.stored.write import HERE, NAME, current_format, rankings
+
+FORMATS = sorted(path.parent.name for path in HERE.glob("*/rankings.json"))
+
+
+def test_this_release_has_left_a_data_folder_for_later_ones():
+    assert current_format() in FORMATS
+
+
+@pytest.mark.parametrize("saved_index", [True, False])
+@pytest.mark.parametrize("written", FORMATS)
+def test_a_data_folder_of_any_release_ranks_as_it_did_and_takes_more(written, saved_index, tmp_path, caplog):
+    data = shutil.copytree(HERE / written / "data", tmp_path / "data")
+    if not saved_index:
+        shutil.rmtree(data / "indexes")
+    with direct(Settings(data=data, database_url=None)) as site:
+        found = rankings(site.service)
+        for query, scores in json.loads((HERE / written / "rankings.json").read_text()).items():
+            assert list(found[query]) == list(scores), query
+            assert found[query] == pytest.approx(scores, rel=0.02, abs=0.02), query
+        assert ("Rebuilt" in caplog.text) != saved_index
+        assert check(site.service).faults == []
+        site.settle()
+        assert gallery.get(site.service, NAME, "queued").width == 160

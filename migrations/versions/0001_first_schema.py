@@ -30,6 +30,7 @@ def upgrade() -> None:
         sa.Column("images", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("last_change", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("refits_asked", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("obstacle", sa.Text()),
         sa.Column("fitted_images", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("fitted_misfit", sa.Double(), server_default="0", nullable=False),
         sa.Column("added", sa.BigInteger(), server_default="0", nullable=False),

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from regionseek.errors import Unavailable
 from regionseek.services import upkeep
 from regionseek.services.refitting import refit_next
 from regionseek.storage import collections
@@ -69,6 +70,19 @@ def test_changes_during_a_refit_are_in_the_new_generation(alone, step):
     assert row(alone, collection).generation_id > before
     hits = collection.search(jpeg(40, quality=70))
     assert (hits[0]["name"], sorted(names(hits))) == ("40.jpg", sorted(collection.ids()))
+
+
+def test_a_refit_that_is_held_up_says_why_and_the_collection_still_answers(alone):
+    def unavailable():
+        raise Unavailable("The model is not here.")
+
+    collection = Collection(alone)
+    collection.ingest(jpegs(range(3)))
+    ok(alone.http.post(f"{collection.url}/refit"))
+    with pytest.raises(Unavailable):
+        refit_next(alone.service, interrupted(alone.crew, unavailable))
+    assert collection.summary()["obstacle"] == "The model is not here."
+    assert collection.search(jpeg(1, quality=70))[0]["name"] == "1.jpg"
 
 
 def test_another_process_catches_up_with_every_write(alone, fresh):

@@ -47,14 +47,22 @@ def create_app(service: Service, ring: Callable[[], None] = lambda: None) -> Fas
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service, app.state.ring = service, ring
-    app.state.gate, app.state.signer = (
-        Gate(service, Keyring(service.database)),
-        Signer(url_secret(service.database)),
-    )
-    for module in (search, ingest, jobs, collections, images, pictures, duplicates, probes, page):
+    app.state.gate = Gate(service, Keyring(service.database))
+    app.state.signer = Signer(url_secret(service.database))
+    for module in (
+        search,
+        classify,
+        ingest,
+        jobs,
+        collections,
+        tuning,
+        images,
+        pictures,
+        duplicates,
+        probes,
+        page,
+    ):
         app.include_router(module.routes)
-    app.include_router(classify.routes)
-    app.include_router(tuning.routes)
     app.include_router(probes.private_routes)
     problems.install(app)
     if origins := service.settings.cors_origins:

@@ -43,6 +43,7 @@ class Collection(BaseModel):
     )
     state: Literal["ready", "ingesting", "refitting"] = Field(description="Searches work in every state.")
     next_profile: str | None = Field(description="The profile that it is moving to, if any.", examples=[None])
+    obstacle: str | None = Field(description="What holds a refit up. It goes on by itself.", examples=[None])
 
 
 class Collections(BaseModel):

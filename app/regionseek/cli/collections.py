@@ -9,6 +9,7 @@ from regionseek.cli import options, output
 from regionseek.cli.exits import INCOMPLETE
 from regionseek.cli.options import connect
 from regionseek.cli.progress import awaited, bar
+from regionseek.errors import Unavailable
 
 app = typer.Typer(help="List, create and delete collections.", no_args_is_help=True)
 
@@ -65,6 +66,8 @@ def reindex(
         if wait:
             with bar("Reindexing"):
                 summary = client.collection(collection).wait()
+    if summary.obstacle:
+        raise Unavailable(f"{summary.obstacle} The move goes on by itself once that is mended.")
     output.record(summary, as_json)
 
 

@@ -135,8 +135,10 @@ class Collection:
         self.connection.send("DELETE", f"{self._path}/tune")
 
     def wait(self, timeout: float | None = None) -> Summary:
-        """Until no ingest or refit is due or running."""
-        return polled(self.summary, lambda summary: summary.state == "ready", timeout)
+        """Until no ingest or refit is due or running, or until a refit meets an `obstacle`."""
+        return polled(
+            self.summary, lambda summary: summary.state == "ready" or bool(summary.obstacle), timeout
+        )
 
     def delete(self) -> None:
         self.connection.send("DELETE", self._path)

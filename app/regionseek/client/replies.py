@@ -24,6 +24,7 @@ class Summary(Reply):
     tuned_weights: dict[str, float] | None
     state: str
     next_profile: str | None
+    obstacle: str | None
 
 
 class Job(Reply):

@@ -29,6 +29,7 @@ class Summary:
     tuned_weights: dict[str, float] | None
     state: Literal["ready", "ingesting", "refitting"]
     next_profile: str | None
+    obstacle: str | None
 
 
 def find(connection: Connection, name: str) -> Collection:
@@ -105,6 +106,7 @@ def refit(service: Service, name: str, profile: str | None) -> Summary:
             collections.assign(connection, collection, profile=chosen, tuned_weights=None)
         if collection.images:
             collections.count(connection, collection, refits_asked=1)
+            collections.assign(connection, collection, obstacle=None)
         else:
             # There is nothing to fit on, so the next image starts afresh.
             generations.give_up(connection, collection.id)
@@ -123,4 +125,5 @@ def _summary(status: Status) -> Summary:
         tuned_weights=status.tuned_weights,
         state="ingesting" if status.ingesting else "refitting" if status.refitting else "ready",
         next_profile=None if wanted == profile else wanted.name,
+        obstacle=status.obstacle if status.refitting else None,
     )

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from sqlalchemy import Connection
 
-from regionseek.errors import NotFound
+from regionseek.errors import NotFound, Unavailable
 from regionseek.profiles.profile import Profile, extractor_key
 from regionseek.services import indexing
 from regionseek.services.batches import Batch, Crew
@@ -45,8 +45,16 @@ def refit_next(service: Service, crew: Crew) -> bool:
             new_id = generations.begin(
                 connection, start.id, start.profile, token, service.settings.lease_seconds
             )
-        with renewing(service, lambda connection, seconds: generations.renew(connection, new_id, seconds)):
-            Refit(service, crew, start, Profile.model_validate_json(start.profile), new_id, token).run()
+        try:
+            with renewing(
+                service, lambda connection, seconds: generations.renew(connection, new_id, seconds)
+            ):
+                Refit(service, crew, start, Profile.model_validate_json(start.profile), new_id, token).run()
+        except Unavailable as problem:
+            # The lease runs out by itself, and the next attempt then starts.
+            with service.database.write() as connection:
+                collections.assign(connection, start, obstacle=str(problem))
+            raise
     return True
 
 
@@ -142,7 +150,12 @@ class Refit:
             images.forget_removals(connection, collection.id, until=self.saved_change)
             fitted = {"fitted_images": self.start.images, "fitted_misfit": fmean(self.misfits or [0])}
             collections.assign(
-                connection, collection, generation_id=self.generation_id, added_misfit=0, **fitted
+                connection,
+                collection,
+                generation_id=self.generation_id,
+                added_misfit=0,
+                obstacle=None,
+                **fitted,
             )
             answered = {name: -getattr(self.start, name) for name in ("added", "removed", "refits_asked")}
             collections.count(connection, collection, **answered)

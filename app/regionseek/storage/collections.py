@@ -41,6 +41,7 @@ class Collection:
     images: int = 0
     last_change: int = 0
     refits_asked: int = 0
+    obstacle: str | None = None
     fitted_images: int = 0
     fitted_misfit: float = 0
     added: int = 0
@@ -59,6 +60,7 @@ class Status:
     ingesting: bool
     refitting: bool
     tuned_weights: dict[str, float] | None
+    obstacle: str | None
 
 
 _BY_NAME = select(collections).where(_c.name == bindparam("name"))
@@ -81,12 +83,19 @@ def names(connection: Connection, most: int) -> list[str]:
 
 def statuses(connection: Connection, name: str | None = None) -> list[Status]:
     statement = select(
-        _c.name, _c.images, generations.c.profile, _c.profile, _busy, _refit_due, _c.tuned_weights
+        _c.name,
+        _c.images,
+        generations.c.profile,
+        _c.profile,
+        _busy,
+        _refit_due,
+        _c.tuned_weights,
+        _c.obstacle,
     )
     statement = statement.outerjoin(generations, generations.c.id == _c.generation_id).order_by(_c.name)
     return [
-        Status(name, count, answering or wanted, wanted, bool(busy), bool(due), weights)
-        for name, count, answering, wanted, busy, due, weights in connection.execute(
+        Status(name, count, answering or wanted, wanted, bool(busy), bool(due), *rest)
+        for name, count, answering, wanted, busy, due, *rest in connection.execute(
             statement if name is None else statement.where(_c.name == name)
         )
     ]

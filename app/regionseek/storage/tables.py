@@ -46,6 +46,7 @@ collections = Table(
     _counter("images"),
     _counter("last_change"),
     _counter("refits_asked"),
+    Column("obstacle", Text),
     # What the current generation was fitted on, and what has happened since.
     _counter("fitted_images"),
     Column("fitted_misfit", Double, nullable=False, server_default="0"),

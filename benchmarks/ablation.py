@@ -16,22 +16,24 @@ def variants(profile: Profile) -> Iterator[tuple[str, Profile]]:
         return profile.model_copy(update={"systems": systems})
 
     yield "nothing", profile
+    # It takes most of the time, and would hide what the other parts do for copies.
+    profile = profile.model_copy(update={"verification": None})
+    yield "verification", profile
     for name, system in profile.systems.items():
-        yield f"`{name}`", with_system(name, weight=0)
+        yield f"and `{name}`", with_system(name, weight=0)
         if system.expansion:
-            yield f"expansion of `{name}`", with_system(name, expansion=0)
+            yield f"and expansion of `{name}`", with_system(name, expansion=0)
         if system.quieting:
-            yield f"quieting of `{name}`", with_system(name, quieting=0)
+            yield f"and quieting of `{name}`", with_system(name, quieting=0)
         if isinstance(encoder := system.encoder, Vectors):
-            yield f"whitening of `{name}`", with_system(name, encoder=replace(encoder, whitening=0))
+            yield f"and whitening of `{name}`", with_system(name, encoder=replace(encoder, whitening=0))
             for part in encoder.joined:
                 rest = tuple(each for each in encoder.joined if each is not part)
                 yield (
-                    f"`{part.descriptor}` in `{name}`",
+                    f"and `{part.descriptor}` in `{name}`",
                     with_system(name, encoder=replace(encoder, joined=rest)),
                 )
-    yield "diffusion", profile.model_copy(update={"diffusion": Diffusion(shortlist=0)})
-    yield "verification", profile.model_copy(update={"verification": None})
+    yield "and diffusion", profile.model_copy(update={"diffusion": Diffusion(shortlist=0)})
 
 
 def switched(bench: Bench, variant: Profile) -> Bench:

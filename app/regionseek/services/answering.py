@@ -81,6 +81,8 @@ class Answer:
         neighbourhood = self.ranked.neighbourhoods().scores_of(keys)
         shared = {NEIGHBOURHOOD: neighbourhood, VERIFIED: self._among(keys, "promoted")}
         for name, ballot in self.ranked.ballots.items():
+            if not ballot.plain:
+                continue  # It joined through feedback, and never saw the query.
             kind = "text" if name.endswith(TEXT) else "box" if self.question.frame else "picture"
             evidence.setdefault(kind, dict(shared))[name.removesuffix(TEXT)] = ballot.plain.scores_of(keys)
         return evidence

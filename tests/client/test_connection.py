@@ -120,3 +120,9 @@ def test_a_wait_ends_at_an_obstacle_or_at_its_timeout():
         scripted(httpx.Response(200, json=running | {"obstacle": "No model."}))[0].jobs.wait("j")
     with pytest.raises(TimeoutError):
         scripted(httpx.Response(200, json=running))[0].jobs.wait("j", timeout=0)
+
+
+def test_an_older_services_reply_is_a_typed_error():
+    older = {name: value for name, value in JOB.items() if name != "kind"}
+    with pytest.raises(ServerFault, match="'kind' is missing"):
+        scripted(httpx.Response(200, json=older))[0].jobs.get("j")

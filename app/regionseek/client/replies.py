@@ -1,16 +1,29 @@
 """What the service answers. Fields that a newer service adds are kept, and states are open strings."""
 
+from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from regionseek.box import Box
+from regionseek.client.errors import ServerFault
 
 
 class Reply(BaseModel):
     # A command uses one or two of these, so each is built on first use.
     model_config = ConfigDict(extra="allow", frozen=True, defer_build=True, serialize_by_alias=True)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _understood(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
+        try:
+            return validate(given)
+        except ValidationError as error:
+            field = ".".join(map(str, error.errors()[0]["loc"]))
+            raise ServerFault(
+                f"The reply's {field!r} is missing or odd. Is the service older than this client?"
+            ) from error
 
 
 class Summary(Reply):

@@ -80,9 +80,8 @@ class Run:
         """The files to send. Those whose rows alone have changed are patched."""
         plan = sync.Plan(digests, self.options["metadata"] or {})
         with bar("Comparing") as advance:
-            for entry, pages in tracked(
-                sync.paired(origin.of_kind("picture"), self._images(origin)), advance
-            ):
+            pairs = sync.paired(origin.of_kind("picture"), self._images(origin))
+            for entry, pages in tracked(pairs, advance):
                 plan.add(entry, pages)
         with bar("Relabelling") as advance:
             for image_id, patch in tracked(list(plan.patches.items()), advance):
@@ -108,21 +107,21 @@ class Run:
             return list(self.collection.queue(uploads, **self._from(source)))
 
     def _readable(self, entries: Iterable[Entry], digests: Digests | None) -> Iterator[Upload]:
-        """Each file is tried just before it is sent, which then finds it in the system's cache."""
+        """Each file is hashed, or just opened, right before it is sent, so that the disk reads it once."""
         for entry in entries:
             try:
-                if isinstance(entry.location, Path):
-                    digests.of(entry.location) if digests else entry.location.open("rb").close()
+                if digests:
+                    digests.of(Path(entry.location))
+                elif isinstance(entry.location, Path):
+                    entry.location.open("rb").close()
             except OSError as error:
                 self.report.failures.append(Failure(entry.name, "unreadable", f"{error.strerror}."))
             else:
                 yield Upload(entry.location, entry.name, entry.id, entry.metadata)
 
     def _send_archives(self, origin: Origin, packed: Mapping[Path, list[Line]]) -> list[Job]:
-        paths, options = (
-            [Path(entry.location) for entry in origin.of_kind("archive")],
-            self._from(origin.source),
-        )
+        paths = [Path(entry.location) for entry in origin.of_kind("archive")]
+        options = self._from(origin.source)
         with bar("Sending archives") as advance:
             return [
                 self.collection.queue_archive(path, packed.get(path, ()), **options)

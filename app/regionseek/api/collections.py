@@ -21,7 +21,7 @@ PROFILES = f"One of {', '.join(profile_names())}, or one of the operator's own."
 class NewCollection(bodies.Body):
     name: CollectionField = Field(examples=["shop"])
     profile: str | None = Field(
-        None, description=f"{PROFILES} By default the service's.", examples=["classic"]
+        None, description=f"{PROFILES} By default the service's.", examples=profile_names()
     )
 
     def collections(self) -> list[str]:

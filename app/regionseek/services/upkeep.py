@@ -4,8 +4,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection
-
+from regionseek.errors import Unavailable
 from regionseek.services.leases import renewing
 from regionseek.services.service import Service
 from regionseek.services.shelf import Loaded
@@ -15,6 +14,8 @@ from regionseek.storage import blobs, collections, generations, jobs
 UNSAVED_CHANGES = 500
 UNSAVED_SHARE = 0.05
 ROWS_A_TRANSACTION = 1000
+# A lapse costs a whole backup, and the pause of a killed one only delays the sweeper.
+LEASES_A_PAUSE = 6
 JOB_SECONDS = 30 * 24 * 3600
 
 
@@ -54,18 +55,17 @@ def sweep_blobs(service: Service) -> bool:
 
 @contextmanager
 def unswept(service: Service) -> Iterator[None]:
-    """No blob that is in use at any moment of this block is removed before its end."""
-    token = secrets.token_hex(16)
-
-    def pause(connection: Connection, seconds: float) -> None:
-        blobs.pause(connection, token, seconds)
-
+    """No blob that is in use at any moment of this block is removed before its end. Or else it raises."""
+    token, seconds = secrets.token_hex(16), LEASES_A_PAUSE * service.settings.lease_seconds
     with service.database.write() as connection:
-        pause(connection, service.settings.lease_seconds)
-    with renewing(service, pause):
+        blobs.pause(connection, token, seconds)
+    with renewing(service, lambda connection, _: blobs.prolong(connection, token, seconds)):
         yield
     with service.database.write() as connection:
-        pause(connection, 0)
+        if not blobs.resume(connection, token):
+            raise Unavailable(
+                f"This stalled for {seconds:g} s, and files may have gone meanwhile. Try again."
+            )
 
 
 def sweep_generations(service: Service) -> bool:

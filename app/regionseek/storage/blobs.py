@@ -6,7 +6,18 @@ marks the blob as suspect. The sweeper looks only at suspects, and only it unlin
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, Select, bindparam, case, delete, exists, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    bindparam,
+    case,
+    delete,
+    exists,
+    insert,
+    select,
+    update,
+)
 
 from regionseek.storage.database import now, upsert
 from regionseek.storage.tables import blobs, images, items, pauses
@@ -54,10 +65,19 @@ def adopt(connection: Connection, sha256: str) -> bool:
 
 
 def pause(connection: Connection, token: str, seconds: float) -> None:
-    """Keeps the sweeper off for this long from now."""
-    connection.execute(delete(pauses).where((pauses.c.token == token) | (pauses.c.leased_until < now())))
-    if seconds:
-        connection.execute(insert(pauses).values(token=token, leased_until=now() + seconds))
+    """Keeps the sweeper off for this long."""
+    connection.execute(delete(pauses).where(pauses.c.leased_until < now()))
+    connection.execute(insert(pauses).values(token=token, leased_until=now() + seconds))
+
+
+def prolong(connection: Connection, token: str, seconds: float) -> None:
+    """A pause that has lapsed stays so."""
+    connection.execute(update(pauses).where(_lasting(token)).values(leased_until=now() + seconds))
+
+
+def resume(connection: Connection, token: str) -> bool:
+    """False if the pause had lapsed."""
+    return bool(connection.execute(delete(pauses).where(_lasting(token))).rowcount)
 
 
 def any_suspect(connection: Connection) -> bool:
@@ -73,6 +93,10 @@ def forget_unused(connection: Connection, most: int) -> list[str]:
     unused = connection.scalars(gone.returning(blobs.c.sha256)).all()
     connection.execute(update(blobs).where(suspects, IS_USED).values(holds=0, sweep_at=None))
     return list(unused)
+
+
+def _lasting(token: str) -> ColumnElement[bool]:
+    return (pauses.c.token == token) & (pauses.c.leased_until > now())
 
 
 def _locked(hashes: Collection[str] | Select) -> Select:

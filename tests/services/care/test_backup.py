@@ -5,7 +5,7 @@ import stat
 import pytest
 from sqlalchemy import select, update
 
-from regionseek.errors import Conflict
+from regionseek.errors import Conflict, Unavailable
 from regionseek.services.care import backup
 from regionseek.services.care.backup import back_up, rows_in
 from regionseek.services.care.check import check
@@ -72,6 +72,18 @@ def test_a_backup_is_of_one_moment_and_the_sweeper_waits_for_it(shop, elsewhere,
         assert shop.rankings(site) == before != shop.rankings()
     shop.site.sweep()
     assert not blob_in(shop.service.settings.data, 2).exists()
+
+
+def test_a_backup_that_stalls_until_the_sweeper_goes_on_fails_and_leaves_nothing(shop, folder, monkeypatch):
+    def stalling(*_):
+        with shop.service.database.write() as connection:
+            connection.execute(update(tables.pauses).values(leased_until=0))
+        return []
+
+    monkeypatch.setattr(backup, "copy_originals", stalling)
+    with pytest.raises(Unavailable, match="stalled"):
+        back_up(shop.service, folder)
+    assert list(folder.iterdir()) == []
 
 
 def test_only_its_owner_can_read_a_backup(shop, folder):

@@ -10,7 +10,7 @@ from regionseek.services.care.backup import FORMAT, MANIFEST, ROWS, Manifest, co
 from regionseek.services.care.folders import digest, filling
 from regionseek.services.service import UNRESTORED, open_service
 from regionseek.settings import Settings
-from regionseek.storage import copying, inventory
+from regionseek.storage import copying, generations, inventory
 from regionseek.storage.database import open_database
 from regionseek.storage.store import Store, sync
 
@@ -39,6 +39,8 @@ def restore(settings: Settings, folder: Path) -> Manifest:
         for table, rows in copying.batches(reading):
             copying.add(writing, table, rows)
         collections = inventory.every_collection(writing)
+        for generation_id in filter(None, (collection.generation_id for collection in collections)):
+            generations.mark_saved(writing, generation_id, change=0)
     staged.unlink()
     sync([settings.data])
     with open_service(settings) as service:

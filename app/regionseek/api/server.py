@@ -15,6 +15,8 @@ from regionseek.services.service import Service
 from regionseek.settings import Settings
 
 DRAIN_SECONDS = 10
+# Longer than clients and proxies keep an idle connection, or one is closed just as a request sets out on it.
+IDLE_SECONDS = 75
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,7 @@ def serve(service: Service, listener: socket.socket, ring: Callable[[], None]) -
         log_config=None,
         access_log=False,
         proxy_headers=False,
+        timeout_keep_alive=IDLE_SECONDS,
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
     host, port = listener.getsockname()[:2]

@@ -71,6 +71,15 @@ def test_a_deleted_collection_leaves_nothing(alone, collection):
     assert (alone.files("blobs"), alone.files("indexes"), rows(alone)) == (set(), set(), {"secrets": 1})
 
 
+def test_a_killed_writers_half_of_a_picture_goes_with_it(alone, collection):
+    collection.ingest(jpegs([1]))
+    [path] = (alone.service.settings.data / "blobs").glob("*/*")
+    path.with_name(f"{path.name}#1").write_bytes(jpeg(1)[:500])
+    ok(collection.delete(collection.ids()["1.jpg"]))
+    alone.sweep()
+    assert alone.files("blobs") == set()
+
+
 def test_old_jobs_are_forgotten_once_they_have_ended(alone, collection):
     ended, waiting = collection.ingest(jpegs([1]) | {"bad.jpg": b"?"})["id"], collection.send(jpegs([2]))
     with alone.service.database.write() as connection:

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from regionseek.errors import Unavailable
+from regionseek.errors import DiskFull, Unavailable
 from regionseek.services.leases import renewing
 from regionseek.services.service import Service
 from regionseek.services.shelf import Loaded
@@ -20,10 +20,20 @@ JOB_SECONDS = 30 * 24 * 3600
 
 
 def save_index(service: Service, token: str, loaded: Loaded) -> None:
-    service.shelf.save(token, loaded)
+    try:
+        service.shelf.save(token, loaded)
+    except DiskFull:
+        # It fails alike if the generation was given up, and the sweeper took the half-written file.
+        if is_wanted(service, loaded.generation_id):
+            raise
     with service.database.write() as connection:
         if not generations.mark_saved(connection, loaded.generation_id, loaded.change):
             service.store.delete_index(token)
+
+
+def is_wanted(service: Service, generation_id: int) -> bool:
+    with service.database.write() as connection:
+        return generations.is_wanted(connection, generation_id)
 
 
 def save_next_index(service: Service) -> bool:

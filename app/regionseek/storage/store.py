@@ -51,7 +51,6 @@ class Store:
         try:
             self._objects.put(_index_path(token), iter([_checksum(data), data]))
         except (OSError, BaseError) as error:
-            self._delete_drafts(_index_path(token))
             raise DiskFull("The index could not be saved. Is the disk full?") from error
 
     def index(self, token: str) -> bytes | None:
@@ -81,9 +80,6 @@ class Store:
     def _delete(self, path: str) -> None:
         with suppress(FileNotFoundError):
             self._objects.delete(path)
-        self._delete_drafts(path)
-
-    def _delete_drafts(self, path: str) -> None:
         for draft in self._folder.glob(path + DRAFT):
             draft.unlink(missing_ok=True)
 

@@ -52,7 +52,7 @@ def indexes(scene: Scene) -> Iterator[Fault]:
             row
             and row.saved_change
             and service.store.index(row.token) is None
-            and _is_wanted(service, row.id)
+            and upkeep.is_wanted(service, row.id)
         ):
             mend = partial(upkeep.save_index_of, service, collection.id)
             yield Fault("bad_index", collection.name, "Its saved index is missing or damaged.", mend)
@@ -83,11 +83,6 @@ def files_in_place(scene: Scene) -> Iterator[Fault]:
                 yield Fault(
                     "changed_file", location, "It has changed. Ingest its folder again, with replace."
                 )
-
-
-def _is_wanted(service: Service, generation_id: int) -> bool:
-    with service.database.write() as connection:
-        return generations.is_wanted(connection, generation_id)
 
 
 def _recover(scene: Scene, sha256: str) -> None:

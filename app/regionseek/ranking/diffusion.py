@@ -8,6 +8,7 @@ tight group of three is its own neighbourhood, and so is a loose one of a hundre
 import math
 
 import numpy as np
+from scipy.linalg import lapack
 
 ALPHA = 0.9
 """The share of its score that an image takes from its neighbours at each step."""
@@ -46,6 +47,7 @@ def _mutual(similarities: np.ndarray, neighbours: int) -> np.ndarray:
 def _reach(graph: np.ndarray) -> np.ndarray:
     """(n, n): how much of each image's score ends up at each other."""
     scale = 1 / np.sqrt(graph.sum(axis=1) + math.exp((FAINT - 1) / LINK))
-    return np.linalg.inv(np.eye(len(graph), dtype=np.float32) - ALPHA * graph * scale * scale[:, None]).clip(
-        0
-    )
+    system = np.eye(len(graph), dtype=np.float32) - ALPHA * graph * scale * scale[:, None]
+    # It is symmetric and positive definite, and Cholesky in float32 takes a fifth of NumPy's time.
+    triangle = lapack.spotri(lapack.spotrf(system.T)[0], overwrite_c=True)[0]
+    return np.maximum(triangle, triangle.T).clip(0)

@@ -1,59 +1,58 @@
 """mAP of one set uploaded in one shuffled batch, and sorted by label in batches of 20 that each settle.
 
-python benchmarks/batching.py http://127.0.0.1:8000 SET [--profile classic]
+python -m benchmarks.batching http://127.0.0.1:8000 SET [--profile classic]
 """
 
 import argparse
-import json
+import random
 import secrets
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from labelled import LabelledSet
 
-from regionseek.client import Client
+from regionseek.client import Client, Collection
 from regionseek.ranking.metrics import average_precision
+from regionseek.services.evaluation.examples import Example, read_examples
 
 BATCH = 20
+QUERIES = 200
 
 
-def mean_precision(client: Client, profile: str, labelled: LabelledSet, batches: list[list[Path]]) -> float:
-    collection = client.collection(f"batching-{secrets.token_hex(4)}")
-    collection.create(profile)
-    try:
-        for batch in batches:
-            collection.ingest(batch)
-            collection.wait()
-        precisions = []
-        for task in labelled.tasks:
-            relevant = {labelled.paths[key - 1].name for key in labelled.truth[task.label]} - {task.path.name}
-            found = [hit.name for hit in collection.search(task.path, limit=len(labelled.paths))]
-            hits = np.array([name in relevant for name in found if name != task.path.name])
-            precisions.append(average_precision(hits, len(relevant)))
-        return round(fmean(precisions), 3)
-    finally:
-        collection.delete()
+def mean_precision(collection: Collection, batches: list[list[Example]], queries: list[Example]) -> float:
+    labels = {example.path.name: example.label for batch in batches for example in batch}
+    for batch in batches:
+        collection.ingest([example.path for example in batch])
+        collection.wait()
+    precisions = []
+    for query in queries:
+        found = [hit.name for hit in collection.search(query.path, limit=len(labels))]
+        hits = np.array([labels[name] == query.label for name in found if name != query.path.name])
+        precisions.append(average_precision(hits, int(hits.sum())))
+    return round(fmean(precisions), 3)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("url")
-    parser.add_argument("set", type=Path, help="a folder with a truth.csv, whose files have distinct names")
+    parser.add_argument("set", type=Path, help="a labelled set, whose files have distinct names")
     parser.add_argument("--profile", default="classic")
     args = parser.parse_args()
-    labelled = LabelledSet(args.set)
-    by_label = [labelled.paths[key - 1] for label in sorted(labelled.truth) for key in labelled.truth[label]]
+    examples = read_examples(args.set)
+    shuffled = random.Random(0).sample(examples, len(examples))
+    by_label = sorted(examples, key=lambda example: example.label)
     ways = {
-        "at_once": [labelled.paths],
+        "at_once": [shuffled],
         "by_label": [by_label[start : start + BATCH] for start in range(0, len(by_label), BATCH)],
     }
     with Client(args.url) as client:
-        print(
-            json.dumps(
-                {way: mean_precision(client, args.profile, labelled, each) for way, each in ways.items()}
-            )
-        )
+        for way, batches in ways.items():
+            collection = client.collection(f"batching-{secrets.token_hex(4)}")
+            collection.create(args.profile)
+            try:
+                print(way, mean_precision(collection, batches, shuffled[:QUERIES]), flush=True)
+            finally:
+                collection.delete()
 
 
 if __name__ == "__main__":

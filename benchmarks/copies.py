@@ -1,6 +1,6 @@
 """Measures copy detection on a running service, and what a watermark on every photo costs.
 
-    python benchmarks/copies.py http://127.0.0.1:8000 DATA_FOLDER [--profile classic]
+    python -m benchmarks.copies http://127.0.0.1:8000 DATA_FOLDER [--profile classic]
 
 DATA_FOLDER holds `copies` and `ukb`, each with a `truth.csv` of `file,label,role`. Prints one JSON object:
 

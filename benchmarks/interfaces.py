@@ -1,6 +1,6 @@
 """Times each feature through plain HTTP, the client and the command line: medians, in milliseconds.
 
-python benchmarks/interfaces.py URL PHOTOS [--profile classic] [--photos 100] [--rounds 7]
+python -m benchmarks.interfaces URL PHOTOS [--profile classic] [--photos 100] [--rounds 7]
 """
 
 import argparse

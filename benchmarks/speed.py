@@ -1,6 +1,6 @@
 """Ingest against a plain script, and a search by id against a search by upload, in one run.
 
-    python benchmarks/speed.py http://127.0.0.1:8000 PHOTOS [--profile classic]
+    python -m benchmarks.speed http://127.0.0.1:8000 PHOTOS [--profile classic]
 
 The plain script computes the `classic` profile's features, so that ratio means most for that profile.
 """
@@ -15,7 +15,8 @@ from pathlib import Path
 from statistics import median
 
 import httpx
-import plain
+
+from benchmarks import plain
 
 BATCH = 100
 PLAIN_PHOTOS = 100

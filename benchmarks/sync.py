@@ -1,6 +1,6 @@
 """Times a first and a second `regionseek ingest --sync` of many small files.
 
-python benchmarks/sync.py URL [--files 10000] [--profile classic]
+python -m benchmarks.sync URL [--files 10000] [--profile classic]
 """
 
 import argparse

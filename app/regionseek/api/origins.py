@@ -1,4 +1,4 @@
-"""Where a request comes from. Without a key, only this machine's own programs and the service's page get in."""
+"""Where a request comes from. Without a key, only this machine's programs and the service's page get in."""
 
 from fastapi import Request
 
@@ -22,7 +22,7 @@ def is_from_afar(request: Request) -> bool:
 
 
 def check_host(request: Request, settings: Settings) -> None:
-    """A page elsewhere can have its own name resolve to this machine, but it cannot change what it is called."""
+    """A page elsewhere can have its name resolve to this machine, but it still sends that name."""
     host = request.headers.get("host", "").lower()
     name = host[1 : host.find("]")] if host.startswith("[") else host.partition(":")[0]
     if not (is_loopback(name) or name in map(str.lower, settings.hosts)):

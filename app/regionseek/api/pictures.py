@@ -68,7 +68,7 @@ def get_thumbnail(
     expires: int = 0,
     signature: str | None = None,
 ) -> Response:
-    """An upright JPEG of 256 pixels at most, with no EXIF. The signature in a `thumbnail_url` serves as a key."""
+    """An upright JPEG of 256 pixels at most, with no EXIF. A `thumbnail_url`'s signature is its key."""
     refusal = Forbidden("This link has expired, or its picture is gone. Ask for the image again.")
     try:
         image, data = viewing.thumbnail(service, name, image_id)

@@ -1,5 +1,6 @@
 """The files in a zip or tar archive, read one at a time and never written out under their own names."""
 
+import io
 import lzma
 import tarfile
 import zipfile
@@ -15,6 +16,7 @@ HEAD_BYTES = 512
 COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\x00")
 UTF8_NAME = 0x800
 ENCRYPTED = 0x1
+ZIP64_END_BYTES = 98
 # What the standard library raises on archives that are cut short, corrupt, or packed in a way it lacks.
 DAMAGE = (
     zipfile.BadZipFile,
@@ -59,11 +61,19 @@ def members(
 
 
 def _zip_members(archive: IO[bytes], foresee: Callable[[int, int], None]) -> Iterator[File]:
+    foresee(_announced_entries(archive), 0)
     with zipfile.ZipFile(archive) as opened:
         files = [info for info in opened.infolist() if not info.is_dir()]
         foresee(len(files), sum(info.file_size for info in files))
         for info in files:
             yield File(_zip_name(info), info.file_size, partial(_open_zipped, opened, info))
+
+
+def _announced_entries(archive: IO[bytes]) -> int:
+    """Of a zip with over 65,535, folders included. zipfile would first read them all into memory."""
+    archive.seek(max(archive.seek(0, io.SEEK_END) - ZIP64_END_BYTES, 0))
+    end = archive.read()
+    return int.from_bytes(end[32:40], "little") if end.startswith(b"PK\x06\x06") else 0
 
 
 def _open_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:

@@ -25,7 +25,8 @@ class Slots(Generic[T]):
 
     def update(self, key: Hashable, refresh: Callable[[T | None], T]) -> T:
         with self._lock:
-            slot = self._slots[key] = self._slots.pop(key, None) or Slot()
+            slot = self._slots.setdefault(key, Slot())
+            self._slots.move_to_end(key)
             if len(self._slots) > self._size:
                 self._slots.popitem(last=False)
         with slot.lock:

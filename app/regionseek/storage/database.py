@@ -63,7 +63,7 @@ class Database:
             connection.execute(select(1))
 
     def empty_journal(self) -> None:
-        """SQLite's log keeps deleted pages, and never shrinks while readers overlap. It is left if they are slow."""
+        """SQLite's log keeps deleted pages, and never shrinks by itself while readers overlap."""
         if self.is_sqlite:
             with closing(
                 sqlite3.connect(str(self._engine.url.database), timeout=JOURNAL_SECONDS)

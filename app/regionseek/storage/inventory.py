@@ -109,7 +109,8 @@ def misstated(connection: Connection, batch: Sequence[Image]) -> set[int]:
     implied = stated.implied({image.key: image.metadata for image in batch})
     # PostgreSQL gives 1e20 back as a whole number, so numbers are compared by value.
     sides = [
-        {(*fact[:2], fact[2] if n is None else n) for fact, n in each.items()} for each in (found, implied)
+        {(key, field, text if n is None else n) for (key, field, text), n in each.items()}
+        for each in (found, implied)
     ]
     return {key for key, _, _ in sides[0] ^ sides[1]}
 

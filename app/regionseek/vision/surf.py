@@ -68,7 +68,7 @@ def _by_mahotas(grey: np.ndarray, budget: int) -> tuple[np.ndarray, np.ndarray]:
     try:
         from mahotas.features.surf import surf
     except ImportError:
-        raise NoSurf("This profile needs SURF. Install it with: pip install 'regionseek[surf]'") from None
+        raise NoSurf("This profile needs SURF. Install it with: pip install mahotas") from None
     found = surf(np.pad(grey, MARGIN, "symmetric"), max_points=4 * budget)
     found[:, :2] -= MARGIN
     found = found[((found[:, :2] >= 0) & (found[:, :2] <= np.array(grey.shape) - 1)).all(axis=1)][:budget]

@@ -38,6 +38,8 @@ class Encoder(ABC):
         """A signature for each bag, which does not depend on the other bags."""
 
     @classmethod
-    def encode_for(cls, kin: Sequence[Self], fitted: Arrays, bags: Sequence[Regions]) -> list[list[Signature]]:
+    def encode_for(
+        cls, kin: Sequence[Self], fitted: Arrays, bags: Sequence[Regions]
+    ) -> list[list[Signature]]:
         """What `encode` gives for each of these encoders."""
         return [encoder.encode(fitted, bags) for encoder in kin]

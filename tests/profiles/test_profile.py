@@ -78,3 +78,10 @@ def test_an_extractors_key_follows_its_settings_and_version(monkeypatch):
     monkeypatch.setattr(Segments, "version", Segments.version + 1)
     extractor_key.cache_clear()
     assert key != extractor_key(Segments(scales=(400,)))
+
+
+@pytest.mark.parametrize("value", ["9" * 5000, "[" * 5000], ids=["digits", "brackets"])
+def test_a_value_too_long_or_too_deep_for_python_is_a_bad_profile(value, tmp_path):
+    (tmp_path / "own.toml").write_text(f"depth = {value}")
+    with pytest.raises(BadProfile, match="cannot be used"):
+        load_profile("own", tmp_path)

@@ -129,5 +129,5 @@ def load_profile(name: str, folder: Path | None = None) -> Profile:
         raise UnknownChoice.among("profile", name, sorted(files))
     try:
         return Profile.model_validate(tomllib.loads(files[name].read_text("utf-8-sig")) | {"name": name})
-    except (BadProfile, OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+    except (BadProfile, OSError, ValueError, RecursionError) as error:
         raise BadProfile(f"The profile {name}.toml cannot be used. {error}") from None

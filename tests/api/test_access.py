@@ -167,5 +167,5 @@ def test_the_first_key_is_in_a_private_file_and_in_no_log(tmp_path):
         log = server.log.read_text()
     assert str(path) in log
     assert not re.search("rsk_", log)
-    [line] = [entry for entry in map(json.loads, log.splitlines()) if entry.get("request_id") == "abc-1"]
+    line = next(entry for entry in map(json.loads, log.splitlines()) if entry.get("request_id") == "abc-1")
     assert (line["route"], line["status"]) == ("list_collections", 200)

@@ -69,7 +69,7 @@ def test_a_blank_picture_has_no_keypoints(shape):
 
 def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "mahotas.features.surf", None)
-    with pytest.raises(NoSurf, match=r"regionseek\[surf\]"):
+    with pytest.raises(NoSurf, match="pip install mahotas"):
         extracted(PIXELS)
 
 

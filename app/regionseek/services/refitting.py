@@ -2,9 +2,10 @@
 
 import logging
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import fmean
 
 from sqlalchemy import Connection
@@ -15,9 +16,11 @@ from regionseek.services import indexing
 from regionseek.services.batches import Batch, Crew
 from regionseek.services.describing import regions_of
 from regionseek.services.generation import Generation
+from regionseek.services.indexing import Encoded
 from regionseek.services.leases import renewing
 from regionseek.services.service import Service
 from regionseek.services.upkeep import save_index
+from regionseek.settings import cores
 from regionseek.storage import blobs, collections, generations, images, pictures
 from regionseek.storage.collections import Collection
 from regionseek.storage.images import Image
@@ -96,7 +99,8 @@ class Refit:
         key = extractor_key(self.profile.extractors[extractor])
         with self.service.database.read() as connection:
             packed = pictures.packed_regions(connection, contents, [key])
-        if not (bags := [unpack_regions(found[key]) for found in packed.values() if found]):
+        found = [regions[key] for regions in packed.values() if regions]
+        if not (bags := list(self.service.threads.map(unpack_regions, found))):
             raise NotFound("No image is left to fit on.")
         return bags
 
@@ -119,8 +123,7 @@ class Refit:
         if not batch:
             return False
         described = self._described(batch)
-        bags = [regions_of(self.profile, description) for description in described.values()]
-        encoded = dict(zip(described, indexing.encode(generation, bags), strict=True))
+        encoded = dict(zip(described, self._encoded(generation, list(described.values())), strict=True))
         with self.service.database.write() as connection:
             self._lock(connection)
             left = images.by_keys(connection, self.start.id, [image.key for image in batch]).values()
@@ -131,6 +134,16 @@ class Refit:
         self.last_key = batch[-1].key
         self.misfits += [each.misfit for each in encoded.values()]
         return len(batch) == BATCH
+
+    def _encoded(self, generation: Generation, described: Sequence[Description]) -> Iterator[Encoded]:
+        """On all cores: unpacking and the encoders' products let go of the interpreter."""
+
+        def share(first: int) -> list[Encoded]:
+            bags = [regions_of(self.profile, each) for each in described[first : first + size]]
+            return indexing.encode(generation, bags)
+
+        size = len(described) // cores() + 1
+        return chain.from_iterable(self.service.threads.map(share, range(0, len(described), size)))
 
     def _save_index(self) -> None:
         """Before the swap, so that no search has to build it."""

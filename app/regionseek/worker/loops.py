@@ -68,7 +68,8 @@ def working(service: Service) -> Iterator[Callable[[], None]]:
     """Runs the worker. Gives a bell to ring for new work, which saves the wait for the next poll."""
     settings = service.settings
     describers = Sandbox(partial(describer, settings), settings.describers, settings.picture_seconds)
-    with closing(describers), ThreadPoolExecutor(settings.describers) as threads:
+    # Twice as many threads, so that the next file is read by the time that a child is free.
+    with closing(describers), ThreadPoolExecutor(2 * settings.describers) as threads:
         describers.start()
         crew = Crew(describers, threads.map)
         refits = Loop([partial(refit_next, service, crew)], POLL_SECONDS)

@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +17,8 @@ from regionseek.worker.loops import working
 
 # The scheduler then gives a search nearly all of a core that they share.
 NICENESS = 10
+# A child is idle until its thread gets the interpreter, which by default takes 5 ms while another encodes.
+SWITCH_SECONDS = 0.0005
 RESTART_SECONDS = 1
 
 log = logging.getLogger(__name__)
@@ -25,6 +28,7 @@ def run(settings: Settings, doorbell: Connection | None = None) -> None:
     """Works until SIGTERM or Ctrl-C, or until the process at the other end of `doorbell` is gone."""
     start_logging()
     os.nice(NICENESS)
+    sys.setswitchinterval(SWITCH_SECONDS)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if doorbell:
         signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -74,7 +74,7 @@ class Shelf:
         """From the saved index and the changes since, or else from the signatures alone."""
         generation = self.generation(connection, generation_id)
         row = generations.get(connection, generation_id)
-        saved = unpack(data) if (data := self._store.index(row.token)) else None
+        saved = unpack(bytes(data)) if (data := self._store.index(row.token)) else None
         # A file from the future belongs to another history, as after the database alone was restored.
         if saved and (saved_change := int(saved[""]["change"])) <= change:
             start = Loaded(generation_id, saved_change, Snapshot.restored(generation, saved))

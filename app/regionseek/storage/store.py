@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from obstore.exceptions import BaseError
 from obstore.store import LocalStore
 
 from regionseek.errors import DiskFull
+from regionseek.storage import sealed
 
 # obstore writes under the name and a number, and then renames.
 DRAFT = "#[0-9]*"
@@ -47,17 +47,17 @@ class Store:
     def delete_blob(self, sha256: str) -> None:
         self._delete(_blob_path(sha256))
 
-    def put_index(self, token: str, data: bytes) -> None:
+    def put_index(self, token: str, data: bytes | memoryview) -> None:
         try:
-            self._objects.put(_index_path(token), iter([_checksum(data), data]))
+            self._objects.put(_index_path(token), sealed.pieces(data))
         except (OSError, BaseError) as error:
             raise DiskFull("The index could not be saved. Is the disk full?") from error
 
-    def index(self, token: str) -> bytes | None:
-        """None if it is missing or damaged. An index is only a cache, so the two are alike."""
-        saved = self._get(_index_path(token)) or b""
-        checksum, data = saved[:4], saved[4:]
-        return data if data and checksum == _checksum(data) else None
+    def index(self, token: str) -> memoryview | None:
+        """Read-only. None if it is missing or damaged: an index is only a cache, so the two are alike."""
+        with suppress(FileNotFoundError), (self._folder / _index_path(token)).open("rb") as file:
+            return sealed.opened(file)
+        return None
 
     def delete_index(self, token: str) -> None:
         self._delete(_index_path(token))
@@ -100,7 +100,3 @@ def _blob_path(sha256: str) -> str:
 
 def _index_path(token: str) -> str:
     return f"indexes/{token}"
-
-
-def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(4)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from regionseek.allocator import keep_freed_memory
 from regionseek.errors import Invalid
 from regionseek.logs import start_logging
 
@@ -26,11 +27,7 @@ def configured(**given: Any) -> "Settings":
     # Work is spread over cores a picture or a request at a time. Thread pools under that would only fight.
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(pool, "1")
-    # For the children. glibc would return each picture's buffers to the kernel and fault them in again,
-    # which takes a quarter of the time of describing one.
-    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
-    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(64 << 20))
-    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
+    keep_freed_memory()
     try:
         return Settings(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:

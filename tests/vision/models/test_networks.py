@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -61,11 +62,15 @@ def test_threads_get_their_own_answers(fetched):
     assert np.array_equal(together, [dino.see(square)[0] for square in squares])
 
 
-def test_a_layer_in_int8_is_the_textbook_layer(tmp_path):
+def test_a_tower_in_int8_is_the_textbook_tower_though_one_channel_stands_out(tmp_path):
     rng = np.random.default_rng(0)
 
     def random(*shape):
         return (rng.normal(size=shape) / shape[-1] ** 0.5).astype(np.float32)
+
+    def random_block():
+        layers = [(random(128, 128), random(128)) for _ in range(6)]
+        return Block((1 + random(128), random(128)), *layers[:4], (1 + random(128), random(128)), *layers[4:])
 
     def linear(tokens, layer):
         return tokens @ layer[0].T + layer[1]
@@ -73,18 +78,27 @@ def test_a_layer_in_int8_is_the_textbook_layer(tmp_path):
     def norm(tokens, layer):
         return unit(tokens - tokens.mean(axis=1, keepdims=True)) * 128**0.5 * layer[0] + layer[1]
 
-    norms = [(1 + random(128), random(128)) for _ in range(2)]
-    layers = [(random(128, 128), random(128)) for _ in range(6)]
-    block, tokens = Block(norms[0], *layers[:4], norms[1], *layers[4:]), random(5, 128)
-    query, key, value = (linear(norm(tokens, norms[0]), each).reshape(5, 2, 64) for each in layers[:3])
-    attended = np.einsum("hij,jhd->ihd", softmax(np.einsum("ihd,jhd->hij", query, key) / 8, axis=2), value)
-    mixed = tokens + linear(attended.reshape(5, 128), block.mix)
-    wide = linear(norm(mixed, norms[1]), block.widen)
-    expected = mixed + linear(wide * (1 + erf(wide / 2**0.5)) / 2, block.narrow)
+    def layer(tokens, block):
+        normed = norm(tokens, block.attention_norm)
+        query, key, value = (
+            linear(normed, each).reshape(5, 2, 64) for each in (block.query, block.key, block.value)
+        )
+        weights = softmax(np.einsum("ihd,jhd->hij", query, key) / 8, axis=2)
+        mixed = tokens + linear(np.einsum("hij,jhd->ihd", weights, value).reshape(5, 128), block.mix)
+        wide = linear(norm(mixed, block.mlp_norm), block.widen)
+        return mixed + linear(wide * (1 + erf(wide / 2**0.5)) / 2, block.narrow)
 
+    blocks, last, tokens = (
+        [random_block() for _ in range(3)],
+        (1 + random(128), random(128)),
+        10 * random(5, 128),
+    )
+    tokens[:, 7] = 40
     graph = Graph(gelu="erf")
-    openvino().save_model(graph.finished(graph.layer(graph.input(1, 5, 128), block)), tmp_path / "layer.xml")
-    assert np.allclose(Network(tmp_path / "layer.xml", threads=1)(tokens[None])[0], expected, atol=0.06)
+    tower = graph.tower(graph.input(1, 5, 128), iter(blocks), last)
+    openvino().save_model(graph.finished(tower), tmp_path / "tower.xml")
+    found = Network(tmp_path / "tower.xml", threads=1)(tokens[None])[0]
+    assert np.allclose(found, norm(reduce(layer, blocks, tokens), last), atol=0.1)
 
 
 def test_openvino_is_imported_only_when_needed_and_never_with_its_telemetry(tmp_path):

@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 from PIL import Image
 
-from regionseek.vision.models.graph import SIDE, Affine, Block, Graph, affine
+from regionseek.vision.models.graph import SIDE, Block, Graph, affine
 from regionseek.vision.models.model import WEIGHTS, Model
+from regionseek.vision.models.rotation import Affine
 
 GRID = SIDE // 14
 LAYERS = 12
@@ -39,9 +40,8 @@ class Dinov2(Model):
         )
         placed = graph.ops.add(patches, _shrunk(positions[0, 1:]))
         tokens = graph.ops.concat([graph.ops.constant(np.hstack(leading)), placed], 1)
-        for layer in range(LAYERS):
-            tokens = graph.layer(tokens, self._block(f"encoder.layer.{layer}"))
-        yield "vision", graph.finished(graph.norm(tokens, affine(self.tensor, "layernorm")))
+        blocks = (self._block(f"encoder.layer.{layer}") for layer in range(LAYERS))
+        yield "vision", graph.finished(graph.tower(tokens, blocks, affine(self.tensor, "layernorm")))
 
     def _block(self, prefix: str) -> Block:
         def part(name: str) -> Affine:

@@ -12,7 +12,7 @@ from safetensors import safe_open
 from regionseek.vision.models.runtime import Network
 
 WEIGHTS = "model.safetensors"
-GRAPHS = "graphs-1"
+GRAPHS = "graphs-2"
 """The folder of converted graphs. Raise its number when a graph changes, so that old ones are not loaded."""
 
 

@@ -19,25 +19,21 @@ def openvino() -> Any:
     return openvino
 
 
-def arithmetic() -> dict[str, object]:
-    """How to multiply by int8 weights: in bf16 on a CPU with AMX, and otherwise in float32.
-
-    Given float32 and a CPU with VNNI, OpenVINO rounds the activations as they come and multiplies in int8.
-    Fixed activation scales would be a little faster, but SigLIP's outliers break them.
-    """
-    # NumPy's name for the instructions of Sapphire Rapids, with which AMX came.
-    if "AVX512_SPR" in np.show_config("dicts")["SIMD Extensions"].get("found", ()):
-        return {"INFERENCE_PRECISION_HINT": "bf16"}
-    return {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": str(ACTIVATION_GROUP)}
-
-
 class Network:
     """A compiled graph with one output. Calls from several threads take turns."""
 
     def __init__(self, path: Path, threads: int) -> None:
-        # Pinned threads would put every process of the service on the same cores.
-        settings = {"INFERENCE_NUM_THREADS": threads, "NUM_STREAMS": 1, "ENABLE_CPU_PINNING": False}
-        self._compiled = openvino().Core().compile_model(path, "CPU", settings | arithmetic())
+        core = openvino().Core()
+        # OpenVINO proposes bf16 on a CPU that has it. Its float16, on ARM, is too narrow for the outliers.
+        has_bf16 = core.get_property("CPU", "INFERENCE_PRECISION_HINT") == openvino().Type.bf16
+        settings = {
+            "INFERENCE_PRECISION_HINT": "bf16" if has_bf16 else "f32",
+            "DYNAMIC_QUANTIZATION_GROUP_SIZE": str(ACTIVATION_GROUP),
+            "INFERENCE_NUM_THREADS": threads,
+            "NUM_STREAMS": 1,
+            "ENABLE_CPU_PINNING": False,  # It would put every process of the service on the same cores.
+        }
+        self._compiled = core.compile_model(path, "CPU", settings)
 
     def __call__(self, *inputs: np.ndarray) -> np.ndarray:
         return self._compiled.create_infer_request().infer(inputs)[0]

@@ -1,6 +1,7 @@
 """SigLIP 2, base size (Tschannen and others, 2025). Pictures, parts of them and texts share one space."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -64,10 +65,11 @@ class Siglip2(Model):
 
     def _tower(self, graph: Graph, tokens: Node, tower: str, last_norm: str) -> Node:
         tokens = graph.ops.add(tokens, self.tensor(f"{tower}.embeddings.position_embedding.weight")[None])
-        for layer in range(LAYERS):
-            parts = (affine(self.tensor, f"{tower}.encoder.layers.{layer}.{name}") for name in BLOCK)
-            tokens = graph.layer(tokens, Block(*parts))
-        return graph.norm(tokens, affine(self.tensor, f"{tower}.{last_norm}"))
+        blocks = (
+            Block(*(affine(self.tensor, f"{tower}.encoder.layers.{layer}.{name}") for name in BLOCK))
+            for layer in range(LAYERS)
+        )
+        return graph.tower(tokens, blocks, affine(self.tensor, f"{tower}.{last_norm}"))
 
     def _head(self, graph: Graph) -> Node:
         """One learned probe attends to the tokens; here it does so once for each mask."""
@@ -80,4 +82,5 @@ class Siglip2(Model):
         tokens, bias = graph.input(1, GRID * GRID, WIDTH), graph.input(1, 1, -1, GRID * GRID)
         zeros = graph.ops.multiply(graph.ops.reduce_max(bias, np.array([3])), np.float32(0))
         probes = graph.ops.add(graph.ops.transpose(zeros, np.array([0, 2, 1])), self.tensor(f"{head}.probe"))
-        return graph.mlp(graph.attention(probes, tokens, block, bias), block)
+        pooled = graph.attention(partial(graph.linear, probes), partial(graph.linear, tokens), block, bias)
+        return graph.ops.add(pooled, graph.mlp(graph.normed(pooled, norm), block))

@@ -2,7 +2,8 @@ from unicodedata import normalize
 
 import pytest
 
-from regionseek.manifests import BadManifest, Line, matched, read_manifest, url_name
+from regionseek.filenames import url_name
+from regionseek.manifests import BadManifest, Line, matched, read_manifest
 
 
 def pairs(files, names):
@@ -34,6 +35,7 @@ def test_json_may_give_metadata_by_file():
         ("file,n\na/b.jpg,1\na\\b.jpg,2", "file 'a/b.jpg' more than once"),
         ('[{"file": "a.jpg", "id": 1.0}]', "neither text nor a whole number"),
         ('[{"file": "a.jpg"},]', "not valid JSON"),
+        ('{"a.jpg": {"n": 1}, "a.jpg": {"n": 2}}', "key 'a.jpg' twice"),
         ('["a.jpg"]', "list of objects"),
     ],
 )

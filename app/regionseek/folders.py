@@ -28,14 +28,16 @@ class Found:
 
 def is_clutter(name: str) -> bool:
     """Whether this path in a folder or an archive is a system's own, or hidden."""
-    parts = PurePosixPath(name).parts
-    return any(part in SYSTEM_FOLDERS or (part.startswith(".") and part != "..") for part in parts)
+    parts = name.split("/")
+    return any(part in SYSTEM_FOLDERS or (part.startswith(".") and part not in (".", "..")) for part in parts)
 
 
 def is_excluded(name: str, globs: Sequence[str]) -> bool:
     """A glob may match the path below the root, a folder on the way, or the last part of either."""
+    if not globs:
+        return False
     name, globs = normalize("NFC", name), [normalize("NFC", glob) for glob in globs]
-    paths = [PurePosixPath(name), *PurePosixPath(name).parents[:-1]] if globs else []
+    paths = [PurePosixPath(name), *PurePosixPath(name).parents[:-1]]
     patterns = [glob.removeprefix("./").removeprefix("**/").rstrip("/") for glob in globs]
     return any(
         fnmatchcase(str(path), pattern) or fnmatchcase(str(path), f"*/{pattern}")
@@ -61,12 +63,19 @@ def _walk(
         yield Found(prefix.rstrip("/"), folder, "unreadable")
         return
     for entry in entries:
-        name, path = prefix + entry.name, Path(entry.path)
+        name, path = prefix + entry.name, folder / entry.name
         if is_excluded(name, exclude):
             yield Found(name, path, "excluded")
         elif is_clutter(entry.name):
             yield Found(name, path, "clutter")
-        elif os.path.isdir(entry):  # noqa: PTH112 (unlike pathlib's, it raises on no file)
+        elif _holds(entry.is_dir):
             yield from _walk(path, f"{name}/", exclude, may_enter, above | {real})
         else:
-            yield Found(name, path, "file" if os.path.isfile(entry) else "unreadable")  # noqa: PTH113
+            yield Found(name, path, "file" if _holds(entry.is_file) else "unreadable")
+
+
+def _holds(test: Callable[[], bool]) -> bool:
+    try:
+        return test()
+    except OSError:
+        return False

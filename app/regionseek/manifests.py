@@ -1,15 +1,15 @@
 """A manifest: the id and the metadata of each file of an ingest. It is read alike by clients and service."""
 
-import hashlib
-import json
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any
-from urllib.parse import urlsplit
 
+from regionseek.documents import parse_json
 from regionseek.errors import Invalid
+from regionseek.filenames import path_of
+from regionseek.folders import is_excluded
 from regionseek.tables import read_rows
 
 
@@ -31,9 +31,9 @@ def read_manifest(data: bytes) -> list[Line]:
     if not data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"[", b"{")):
         return _distinct([_line(row.cells, f"Line {row.line}", row.columns) for row in read_rows(data)])
     try:
-        return manifest_of(json.loads(data))
-    except (ValueError, RecursionError) as error:
-        raise BadManifest(f"The manifest is not valid JSON: {error}.") from None
+        return manifest_of(parse_json(data.decode("utf-8-sig"), "The manifest", BadManifest))
+    except UnicodeDecodeError:
+        raise BadManifest("The manifest is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def manifest_of(value: object) -> list[Line]:
@@ -45,14 +45,16 @@ def manifest_of(value: object) -> list[Line]:
     raise BadManifest('A manifest in JSON is a list of objects, such as [{"file": "a.jpg", "sku": "007"}].')
 
 
-def matched(lines: Iterable[Line], names: Collection[str]) -> tuple[dict[str, Line], list[Line]]:
-    """Each file's line, and the lines that name no file.
+def matched(
+    lines: Iterable[Line], names: Collection[str], exclude: Sequence[str] = ()
+) -> tuple[dict[str, Line], list[Line]]:
+    """Each file's line, and the lines that name no file, not even an excluded one.
 
     Either side may leave out leading folders, as long as only one file then fits. A file that one line names
     in full is not for any other.
     """
-    by_path = {path_of(name): name for name in names}
     by_line = {path_of(line.file): line for line in lines}
+    by_path = {path_of(name): name for name in names} if by_line else {}
     found = {by_path[path]: line for path, line in by_line.items() if path in by_path}
     unclaimed = {path: name for path, name in by_path.items() if name not in found}
     by_ending: dict[str, list[str]] = {}
@@ -61,7 +63,8 @@ def matched(lines: Iterable[Line], names: Collection[str]) -> tuple[dict[str, Li
             by_ending.setdefault(ending, []).append(name)
     strays = []
     for path, line in by_line.items():
-        if path in by_path:
+        # A folder is among the names if it was not entered. Its files must not pass for namesakes outside it.
+        if path in by_path or any(str(folder) in by_path for folder in PurePosixPath(path).parents):
             continue
         fitting = (
             by_ending.get(path) or [unclaimed[ending] for ending in _endings(path) if ending in unclaimed][:1]
@@ -71,17 +74,12 @@ def matched(lines: Iterable[Line], names: Collection[str]) -> tuple[dict[str, Li
                 f"{line.file!r} could be {fitting[0]!r} or {fitting[1]!r}. Give its folder too."
             )
         if not fitting:
-            strays.append(line)
+            strays += [] if is_excluded(path, exclude) else [line]
         elif (other := found.setdefault(fitting[0], line)) is not line:
             raise BadManifest(f"Both {other.file!r} and {line.file!r} could be the file {fitting[0]!r}.")
+    if strays and not found:
+        raise BadManifest(f"No file is named {strays[0].file[:200]!r}, or as any other row of the manifest.")
     return found, strays
-
-
-def url_name(url: str) -> str:
-    """An image's name is shown to everyone who searches, so a URL's password and signature stay out of it."""
-    parts = urlsplit(url)
-    query = f"?{hashlib.sha256(parts.query.encode(errors='replace')).hexdigest()[:8]}" if parts.query else ""
-    return f"{parts.netloc.rpartition('@')[2]}{parts.path}{query}"
 
 
 def _line(cells: dict[str, Any], place: str, columns: Sequence[str] = ()) -> Line:
@@ -106,15 +104,6 @@ def _distinct(lines: list[Line]) -> list[Line]:
             if count > 1:
                 raise BadManifest(f"The manifest gives the {what} {value[:200]!r} more than once.")
     return lines
-
-
-def path_of(name: str) -> str:
-    """macOS spells accents with separate marks, and Windows its folders with backslashes."""
-    try:
-        name = url_name(name) if name.lower().startswith(("http://", "https://")) else name
-    except ValueError:
-        raise BadManifest(f"{name[:200]!r} is not a valid URL.") from None
-    return unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./")
 
 
 def _endings(path: str) -> list[str]:

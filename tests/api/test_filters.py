@@ -178,3 +178,14 @@ def test_neither_a_filter_nor_a_grouping_uses_up_the_shortlist(fresh, tmp_path):
         ] == hits
         filtered = collection.search(jpeg(2), filter='{"product": "5"}')
         assert [hit["score"] is not None for hit in filtered] == [True] * 3 + [False] * 2
+
+
+def test_a_condition_that_stands_twice_does_not_widen_a_delete_or_a_listing(collection):
+    collection.ingest(jpegs([1]), metadata='{"price": 1}')
+    twice = '{"price": {"gt": 5}, "price": {"lt": 9}}'
+    for body in ({"data": {"filter": twice}}, {"content": f'{{"filter": {twice}}}'}):
+        kind = {"content-type": "application/json"} if "content" in body else {}
+        assert "twice" in problem(collection.http.post(f"{collection.url}/delete", **body, headers=kind), 422)
+    both = {"filter": ['{"price": 7}', '{"price": 1}']}
+    assert "once" in problem(collection.http.get(f"{collection.url}/images", params=both), 422)
+    assert len(collection.images()) == 1

@@ -1,7 +1,10 @@
+import io
 import json
+import tarfile
 
 import pytest
 
+from regionseek.services.holding import Holding
 from tests.harness import Collection, in_process, names, ok, problem
 from tests.pictures import jpeg, jpegs, saved, scene, tarred, zipped
 
@@ -104,6 +107,38 @@ def test_an_upload_over_a_limit_is_refused_whole(fresh):
         assert ok(site.http.get("/collections")) == {"collections": []}
 
 
+def test_files_are_counted_before_any_is_stored(fresh, monkeypatch):
+    monkeypatch.delattr(Holding, "put")
+    with in_process(fresh.model_copy(update={"max_files": 5})) as site:
+        two, many = jpegs([1, 2]), dict.fromkeys(map(str, range(200)), b"")
+        for files in (
+            jpegs(range(6)),
+            many,
+            {"a": tarred(jpegs(range(6)))},
+            {"a": zipped(two), "b": tarred(two)},
+        ):
+            assert "MAX_FILES" in problem(Collection(site).post(files), 413)
+
+
+def test_a_link_in_a_tar_is_not_dropped_in_silence(collection):
+    data = io.BytesIO(tarred(jpegs([1]), "w"))
+    with tarfile.open(fileobj=data, mode="a") as archive:
+        for name, kind in {
+            "hard.jpg": tarfile.LNKTYPE,
+            "soft.jpg": tarfile.SYMTYPE,
+            "new": tarfile.SYMTYPE,
+        }.items():
+            link = tarfile.TarInfo(name)
+            link.type, link.linkname = kind, "1.jpg"
+            archive.addfile(link)
+    assert codes(collection, collection.ingest({"a.tar": data.getvalue()})) == {
+        "1.jpg": None,
+        "hard.jpg": "bad_archive",
+        "soft.jpg": "bad_archive",
+        "new": "not_a_picture",
+    }
+
+
 def test_more_than_a_thousand_files_fit_in_a_request_and_their_items_are_paged(alone):
     job_id = Collection(alone).send({f"{n}.jpg": b"?" for n in range(1200)})
     first = ok(alone.http.get(f"/jobs/{job_id}/items"))
@@ -123,9 +158,26 @@ def test_metadata_goes_to_every_file_or_by_name(collection):
     }
 
 
+def test_nested_metadata_that_names_no_file_is_for_every_file(collection):
+    collection.ingest(jpegs([1, 2]), metadata='{"size": {"width": 3}}', manifest="file,sku\n1.jpg,7")
+    assert {image["name"]: image["metadata"] for image in collection.images()} == {
+        "1.jpg": {"size": {"width": 3}, "sku": "7"},
+        "2.jpg": {"size": {"width": 3}},
+    }
+
+
 @pytest.mark.parametrize(
     "metadata",
-    ["{", "3", '{"a": NaN}', '{"a": 1e999}', '{"a": "\\u0000"}', '{"a": "\\ud800"}', '{"2.jpg": {}}'],
+    [
+        "{",
+        "3",
+        '{"a": NaN}',
+        '{"a": 1e999}',
+        '{"a": "\\u0000"}',
+        '{"a": "\\ud800"}',
+        '{"2.jpg": {}}',
+        '{"1": {}}',
+    ],
 )
 def test_bad_metadata_refuses_the_upload(collection, metadata):
     problem(collection.post(jpegs([1]), metadata=metadata), 422)

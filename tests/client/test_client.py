@@ -7,8 +7,8 @@ import pytest
 from PIL import ExifTags, Image
 
 from regionseek.client import Box, Client, Conflict, Invalid, NotFound, Upload, collection, images
-from regionseek.client.pictures import sendable
 from regionseek.client.uploads import batches
+from regionseek.filenames import sendable
 from tests.pictures import jpeg, saved, scene
 
 

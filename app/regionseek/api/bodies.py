@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
 from tempfile import SpooledTemporaryFile
@@ -12,21 +12,22 @@ from urllib.parse import parse_qsl
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic_core import from_json
-from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 from starlette.requests import ClientDisconnect
 
 from regionseek.api.access import caller_of
 from regionseek.api.multipart import Parts
 from regionseek.api.problems import UnknownField, UnsupportedBody, invalid
+from regionseek.documents import parse_json
 from regionseek.errors import DiskFull, Invalid
 from regionseek.services.archives import File
 from regionseek.services.capacity import require_room
+from regionseek.services.quota import Quota
 from regionseek.settings import Settings
 
 JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
 IN_MEMORY_BYTES = 16 << 20
+QUICK_BYTES = 256 << 10
 # What a body may have beside its files.
 SPARE_PARTS = 100
 SPARE_BYTES = 1 << 20
@@ -53,12 +54,19 @@ async def reading(request: Request, model: type[M], limit: str = "max_field_byte
     settings: Settings = request.app.state.service.settings
     with SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(settings.data)) as spool:
         if kind_of(request) == MULTIPART:
-            fields = _gathered(await _multipart(request, settings, spool, limit))
+            parts = await _received(request, settings, spool, limit)
+            fields: Callable[[], dict[str, Any]]
+            fields, size = partial(_fields, parts, settings), spool.tell()
         else:
-            fields = _parsed(kind_of(request), await whole(request, "max_field_bytes"))
-        # A manifest of many rows takes too long to read for the event loop.
-        slow = "manifest" in fields
-        body = await run_in_threadpool(validated, model, fields) if slow else validated(model, fields)
+            data = await whole(request, "max_field_bytes")
+            fields, size = partial(_parsed, kind_of(request), data), len(data)
+        # Many parts, or a manifest of many rows, take too long to read for the event loop.
+        slow = size > QUICK_BYTES
+        body = (
+            await run_in_threadpool(lambda: validated(model, fields()))
+            if slow
+            else validated(model, fields())
+        )
         for collection in body.collections():
             caller_of(request).require_collection(collection)
         yield body
@@ -88,13 +96,6 @@ def validated(model: type[M], fields: dict[str, Any]) -> M:
         raise invalid(error.errors(include_input=False)) from None
 
 
-def parse_json(text: str | bytes, what: str) -> Any:
-    try:
-        return from_json(text, allow_inf_nan=False)
-    except ValueError as error:
-        raise Invalid(f"{what} is not valid JSON: {error}.") from None
-
-
 def decoded(data: bytes, what: str) -> str:
     try:
         return data.decode("utf-8-sig")
@@ -121,28 +122,30 @@ async def _chunks(request: Request, limit: str, spare: int) -> AsyncIterator[byt
         raise Invalid("The connection closed before the body was complete.") from None
 
 
-async def _multipart(
-    request: Request, settings: Settings, spool: IO[bytes], limit: str
-) -> list[tuple[str, Any]]:
-    boundary = parse_options_header(request.headers["content-type"])[1].get(b"boundary", b"")
+async def _received(request: Request, settings: Settings, spool: IO[bytes], limit: str) -> Parts:
+    parts = Parts(spool, parse_options_header(request.headers["content-type"])[1].get(b"boundary", b""))
     try:
-        parts = Parts(
-            spool, boundary, lambda n: settings.enforce("max_files", n - SPARE_PARTS, "The number of files")
-        )
         async for chunk in _chunks(request, limit, SPARE_BYTES):
             parts.write(chunk)
+            Quota(settings).check(len(parts) - SPARE_PARTS)
             if spool.tell() > IN_MEMORY_BYTES:
                 require_room(settings)
-    except FormParserError as error:
-        raise Invalid(f"The multipart body is malformed: {error}.") from None
+        spool.flush()
     except OSError as error:
         raise DiskFull("The upload could not be stored. Is the disk full?") from error
-    found = parts.finish()
-    text_bytes = sum(part.size for _, is_file, part in found if not is_file)
+    return parts
+
+
+def _fields(parts: Parts, settings: Settings) -> dict[str, Any]:
+    if len(parts) > settings.max_files:
+        Quota(settings).check(parts.count("files"))
+    found = list(parts)
+    text_bytes = sum(part.content.size for part in found if not part.is_file)
     settings.enforce("max_field_bytes", text_bytes, "The size of the text fields in bytes")
-    return [
-        (name, part if is_file else decoded(part.read(), repr(name[:80]))) for name, is_file, part in found
-    ]
+    return _gathered(
+        (part.field, part.content if part.is_file else decoded(part.content.read(), repr(part.field[:80])))
+        for part in found
+    )
 
 
 def _parsed(kind: str, data: bytes) -> dict[str, Any]:

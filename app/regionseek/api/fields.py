@@ -7,8 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
 
-from regionseek.api.bodies import decoded, in_memory, parse_json
+from regionseek.api.bodies import decoded, in_memory
 from regionseek.box import Box
+from regionseek.documents import parse_json
 from regionseek.errors import BadBox
 from regionseek.manifests import Line, manifest_of, read_manifest
 from regionseek.services import names

@@ -11,6 +11,7 @@ from regionseek.api.fields import BINARY, FileField, FilterField, Label, Metadat
 from regionseek.api.replies import Hit, Image
 from regionseek.api.routing import MAX_LIMIT, PageSize, TheService, router
 from regionseek.api.search import MatchKind
+from regionseek.documents import parse_json
 from regionseek.services import deleting, gallery
 from regionseek.services.search import Search, search
 from regionseek.storage.filters import Filter
@@ -74,7 +75,7 @@ def list_images(
     source: Annotated[Label | None, Query()] = None,
 ) -> Images:
     """In order of id."""
-    only = None if filter is None else Filter(bodies.parse_json(filter, "The filter"))
+    only = None if filter is None else Filter(parse_json(filter, "The filter"))
     found = gallery.listing(service, name, after, limit + 1, only, source)
     more = found[limit - 1].id if len(found) > limit else None
     return Images(images=[Image.of(image, request, name) for image in found[:limit]], next=more)

@@ -19,8 +19,6 @@ from regionseek.api.fields import (
 )
 from regionseek.api.jobs import Job, Wait, started
 from regionseek.api.routing import TheService, router
-from regionseek.errors import Invalid
-from regionseek.manifests import manifest_of
 from regionseek.services import ingest, names
 from regionseek.services.capacity import require_room
 
@@ -50,22 +48,6 @@ class Upload(bodies.Body):
             raise ValueError("Send files, urls or a folder")
         return self
 
-    def translated(self) -> ingest.Ingest:
-        fields = dict(self)
-        if _is_by_file(self.metadata):
-            if self.manifest:
-                raise Invalid("Send metadata by file either in manifest or in metadata.")
-            fields |= {"metadata": None, "manifest": manifest_of(self.metadata)}
-        elif self.metadata is not None:
-            names.metadata(self.metadata)
-        return ingest.Ingest(**fields)
-
-
-def _is_by_file(metadata: object) -> bool:
-    if isinstance(metadata, dict):
-        return bool(metadata) and all(isinstance(value, dict) for value in metadata.values())
-    return isinstance(metadata, list)
-
 
 _body = bodies.documented(Upload, bodies.MULTIPART, bodies.JSON)
 
@@ -78,5 +60,5 @@ async def ingest_files(request: Request, response: Response, service: TheService
         if body.folder:
             # The listed folders belong to no one collection.
             caller_of(request).require_everything()
-        job = await run_in_threadpool(lambda: ingest.ingest(service, body.translated()))
+        job = await run_in_threadpool(ingest.ingest, service, ingest.Ingest(**dict(body)))
     return await started(request, response, job, wait)

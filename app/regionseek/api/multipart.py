@@ -1,19 +1,25 @@
 """A multipart body, streamed into one temporary file.
 
-Starlette gives each part a buffer and a descriptor of its own, which thousands of files would exhaust.
+Starlette gives each part a buffer and a descriptor of its own, which thousands of files would exhaust, and
+takes seconds to reach the limit on files. Here only the boundaries are looked for until the body ends.
 """
 
 import io
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from typing import IO, Any
 
-from python_multipart.multipart import MultipartParser, parse_options_header
+from python_multipart.multipart import parse_options_header
 
 from regionseek.errors import Invalid
 from regionseek.services.archives import File
 
+CRLF = b"\r\n"
+HEAD_BYTES = 8192
+DISPOSITION = re.compile(rb"\r\ncontent-disposition:([^\r]*)", re.IGNORECASE)
 # How browsers and HTTP clients write the characters that would end a header's value.
 ESCAPES = {"%22": '"', "%0D": "\r", "%0A": "\n"}
 
@@ -42,55 +48,64 @@ class Window(io.RawIOBase):
         return data
 
 
-@dataclass
+@dataclass(frozen=True)
+class Part:
+    field: str
+    is_file: bool
+    content: File
+
+
 class Parts:
-    """Feed it with `write`; `finish` gives each part's field name, whether it is a file, and its content."""
+    """Feed it with `write`, and then iterate. The syntax is that of RFC 2046, section 5.1.1."""
 
-    spool: IO[bytes]
-    boundary: bytes
-    check_count: Callable[[int], None]
-    _parts: list[tuple[str, bool, File]] = field(default_factory=list)
-    _header: bytes = b""
-    _value: bytes = b""
-    _disposition: bytes = b""
-    _start: int = 0
-    _ended: bool = False
+    def __init__(self, spool: IO[bytes], boundary: bytes) -> None:
+        if not boundary:
+            raise Invalid("The Content-Type of a multipart body needs its boundary. Let your client set it.")
+        self._spool, self._delimiter = spool, CRLF + b"--" + boundary
+        self._edges: list[int] = []
+        # What a delimiter that the next chunk completes may have begun with. The first has no line before it.
+        self._tail = CRLF
 
-    def __post_init__(self) -> None:
-        events = ("header_field", "header_value", "header_end", "part_data", "part_end", "end")
-        callbacks: Any = {f"on_{event}": getattr(self, f"_on_{event}") for event in events}
-        self.write = MultipartParser(self.boundary, callbacks).write
+    def write(self, chunk: bytes) -> None:
+        data, offset, at = self._tail + chunk, self._spool.tell() - len(self._tail), -1
+        size = len(self._delimiter)
+        # The next two bytes tell a delimiter from a line that only starts like one.
+        while (at := data.find(self._delimiter, at + 1, -2)) >= 0:
+            if data.startswith((CRLF, b"--", b" ", b"\t"), at + size):
+                self._edges.append(offset + at)
+        self._tail = data[-size - 1 :]
+        self._spool.write(chunk)
 
-    def finish(self) -> list[tuple[str, bool, File]]:
-        if not self._ended:
-            raise Invalid("The multipart body ends before its closing boundary. Send it again.")
-        return self._parts
+    def __len__(self) -> int:
+        return max(len(self._edges) - 1, 0)
 
-    def _on_header_field(self, data: bytes, start: int, end: int) -> None:
-        self._header += data[start:end]
+    def __iter__(self) -> Iterator[Part]:
+        for disposition, start, size in self._spans():
+            options = parse_options_header(disposition)[1]
+            opener: Any = partial(Window, self._spool, start, size)
+            content = File(_text(options.get(b"filename", b"")), size, opener)
+            yield Part(_text(options.get(b"name", b"")), b"filename" in options, content)
 
-    def _on_header_value(self, data: bytes, start: int, end: int) -> None:
-        self._value += data[start:end]
+    def count(self, field: str) -> int:
+        """How many parts it has at least, in much less time than iterating takes."""
+        mark = f'; name="{field}"'.encode()
+        return sum(mark in disposition for disposition, _, _ in self._spans())
 
-    def _on_header_end(self) -> None:
-        if self._header.lower() == b"content-disposition":
-            self._disposition = self._value
-        self._header = self._value = b""
-
-    def _on_part_data(self, data: bytes, start: int, end: int) -> None:
-        self.spool.write(memoryview(data)[start:end])
-
-    def _on_part_end(self) -> None:
-        options = parse_options_header(self._disposition)[1]
-        size = self.spool.tell() - self._start
-        content: Any = partial(Window, self.spool, self._start, size)
-        file = File(_text(options.get(b"filename", b"")), size, content)
-        self._parts.append((_text(options.get(b"name", b"")), b"filename" in options, file))
-        self.check_count(len(self._parts))
-        self._disposition, self._start = b"", self._start + size
-
-    def _on_end(self) -> None:
-        self._ended = True
+    def _spans(self) -> Iterator[tuple[bytes, int, int]]:
+        """Each part's Content-Disposition, and the start and the size of its content."""
+        for edge, end in zip_longest(self._edges, self._edges[1:]):
+            self._spool.seek(start := edge + len(self._delimiter))
+            head = self._spool.read(2 if end is None else min(end + 2 - start, HEAD_BYTES))
+            if head.startswith(b"--"):
+                return
+            if end is None:
+                break
+            headers, blank, _ = head.partition(2 * CRLF)
+            if not (blank and (disposition := DISPOSITION.search(headers))):
+                raise Invalid("The multipart body is malformed: a part has no Content-Disposition.")
+            start += len(headers) + len(blank)
+            yield disposition[1], start, max(end - start, 0)
+        raise Invalid("The multipart body ends before its closing boundary. Send it again.")
 
 
 def _text(value: bytes) -> str:

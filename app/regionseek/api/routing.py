@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.dependencies.utils import get_flat_params
 
 from regionseek.api.problems import RESPONSES, UnknownField
+from regionseek.errors import Invalid
 from regionseek.services.service import Service
 
 MAX_LIMIT = 10_000
@@ -24,6 +25,8 @@ async def _refuse_unknown_parameters(request: Request) -> None:
         if unknown := [name for name in request.query_params if name not in valid]:
             advice = f"Choose from: {', '.join(valid)}." if valid else "This call takes none."
             raise UnknownField(f"Unknown query parameter {unknown[0][:80]!r}. {advice}")
+        if repeated := [name for name in valid if len(request.query_params.getlist(name)) > 1]:
+            raise Invalid(f"Give the query parameter {repeated[0]!r} only once.")
 
 
 async def _admit(request: Request) -> None:

@@ -1,7 +1,6 @@
 """The options that commands share, and the client that they lead to."""
 
-import json
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -39,14 +38,11 @@ def connect(url: str | None) -> "Client":
 
 
 def json_object(text: str | None, option: str) -> Any:
-    def refuse(constant: str) -> NoReturn:
-        raise ValueError(f"JSON has no {constant}")
+    from regionseek.documents import parse_json
 
     if text is None:
         return None
-    try:
-        if not isinstance(value := json.loads(text, parse_constant=refuse), dict):
-            raise ValueError("this is no object")
-    except (ValueError, RecursionError) as error:
-        raise Invalid(f"""{option} takes a JSON object, such as '{{"colour": "red"}}': {error}.""") from None
+    advice = f"""{option} takes a JSON object, such as '{{"colour": "red"}}'."""
+    if not isinstance(value := parse_json(text, f"{advice} This"), dict):
+        raise Invalid(advice)
     return value

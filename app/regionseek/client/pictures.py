@@ -2,12 +2,12 @@
 
 import io
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from regionseek.errors import Invalid
+from regionseek.filenames import sendable
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,10 +15,7 @@ if TYPE_CHECKING:
 
 Picture: TypeAlias = "str | os.PathLike[str] | bytes | IO[bytes] | PIL.Image.Image | np.ndarray"
 
-LONGEST_NAME = 1024
 PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16")
-# Bytes that were not UTF-8; and what multipart would read as an escape, or as a Windows path.
-UNSENDABLE = re.compile(r"[\x00\udc80-\udcff]|%(?=22|0D|0A)|(?<=^.:)\\|^\\(?=\\)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -43,21 +40,6 @@ def file_of(picture: Picture, name: str | None = None) -> File:
         return File(sendable(name or Path(picture).name), Path(picture))
     own = getattr(picture, "filename", None) or getattr(picture, "name", None)
     return File(sendable(name or (Path(own).name if isinstance(own, str) else "")), _encoded(picture))
-
-
-def sendable(name: str) -> str:
-    """The name as the service will list it. Names that differ stay different."""
-    return UNSENDABLE.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", _in_utf8(name))[-LONGEST_NAME:]
-
-
-def _in_utf8(name: str) -> str:
-    """In an ASCII locale, as a scheduler may have, Python leaves a file name's UTF-8 undecoded."""
-    undecoded = "[\udc80-\udcff]+"
-    return re.sub(
-        undecoded,
-        lambda found: found[0].encode(errors="surrogateescape").decode(errors="surrogateescape"),
-        name,
-    )
 
 
 def _encoded(picture: Any) -> bytes:

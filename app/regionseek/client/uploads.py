@@ -7,7 +7,8 @@ from typing import Any
 
 from regionseek.client.pictures import File, Picture, file_of
 from regionseek.errors import Invalid
-from regionseek.manifests import Line, path_of, url_name
+from regionseek.filenames import is_url, path_of, url_name
+from regionseek.manifests import Line
 
 BATCH_FILES = 1000
 BATCH_BYTES = 32 << 20
@@ -49,17 +50,6 @@ class Batch:
         self.size += weight
 
 
-def is_url(text: str) -> bool:
-    return text.lower().startswith(("http://", "https://"))
-
-
-def name_of(url: str) -> str:
-    try:
-        return url_name(url)
-    except ValueError:
-        raise Invalid(f"{url[:200]!r} is not a valid URL.") from None
-
-
 def batches(pictures: Iterable["Picture | Upload"], count: int, size: int) -> Iterator[Batch]:
     """Each within these limits, unless one file alone is larger."""
     batch = Batch()
@@ -77,7 +67,7 @@ def batches(pictures: Iterable["Picture | Upload"], count: int, size: int) -> It
 
 def _prepared(upload: Upload) -> tuple[File | str, Line]:
     if isinstance(url := upload.picture, str) and is_url(url):
-        return url, Line(name_of(url), upload.id, dict(upload.metadata))
+        return url, Line(url_name(url), upload.id, dict(upload.metadata))
     file = file_of(upload.picture, upload.name)
     file = replace(file, name=file.name or hashlib.sha256(file.read()).hexdigest()[:12])
     return file, Line(file.name, upload.id, dict(upload.metadata))

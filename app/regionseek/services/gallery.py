@@ -6,6 +6,7 @@ from functools import partial
 from sqlalchemy import Connection
 
 from regionseek.errors import Invalid, NotFound
+from regionseek.filenames import storable
 from regionseek.profiles.profile import Profile
 from regionseek.services import catalogue, describing, indexing, names
 from regionseek.services.holding import Holding
@@ -75,7 +76,7 @@ def put(
                 if old
                 else Entry(image_id, image_id, content, {})
             )
-            entry = replace(entry, name=names.file_name(name)) if name else entry
+            entry = replace(entry, name=storable(name)) if name else entry
             entry = entry if metadata is None else replace(entry, metadata=names.metadata(metadata))
             [image] = writer.add([entry], [old] if old else [])
     return image, old is None

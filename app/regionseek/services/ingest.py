@@ -4,22 +4,23 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection
 
 from regionseek.errors import Invalid
-from regionseek.manifests import BadManifest, Line, matched
+from regionseek.filenames import UNSTORABLE, storable
+from regionseek.manifests import Line
 from regionseek.services import catalogue, indexing, names, originals, progress
 from regionseek.services.archives import File
 from regionseek.services.holding import Holding
 from regionseek.services.intake import Intake
+from regionseek.services.labelling import Labels, may_be_by_file
+from regionseek.services.quota import Quota, foresee
 from regionseek.services.service import Service
 from regionseek.storage import collections, images, jobs, queue
-from regionseek.storage.images import Metadata
 from regionseek.storage.items import Item
 from regionseek.storage.jobs import Job
-
-
-class MissingFile(Invalid):
-    code = "missing_file"
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Ingest:
     urls: Sequence[str] = ()
     folder: str | None = None
     exclude: Sequence[str] = ()
-    metadata: Metadata | None = None
-    """For every file. The manifest's takes precedence, key by key."""
+    metadata: Any = None
+    """For every file, or by file, as the caller sent it."""
     manifest: Sequence[Line] = ()
     source: str | None = None
     replace: bool = False
@@ -41,28 +42,30 @@ def ingest(service: Service, request: Ingest) -> Job:
     names.collection_name(request.collection)
     if request.folder is not None:
         root = _root(service, request.folder)
-        request = replace(request, folder=str(root), source=request.source or names.file_name(str(root)))
+        request = replace(request, folder=str(root), source=request.source or storable(str(root)))
+    if not (request.metadata is None or may_be_by_file(request.metadata)):
+        names.metadata(request.metadata)
+    foresee(service.settings, request.files, request.urls)
     with Holding(service) as holding:
-        items = _labelled(request, list(_items(service, request, holding)))
+        found = [
+            replace(item, source=request.source, replace=request.replace)
+            for item in _items(service, request, holding)
+        ]
+        labels = Labels.of(request.metadata, request.manifest, [item.name for item in found])
+        items = labels.on(found, request.exclude)
         holding.flush()
         with service.database.write() as connection:
             collection_id = catalogue.find_or_create(service, connection, request.collection).id
             indexing.locked(connection, collection_id)
-            # Workers may commit in any order, so only the newest version of an image stays in the queue.
             if request.replace:
-                pending = [item for item in items if item.state == "pending"]
-                queue.supersede(connection, collection_id, {str(i.image_id) for i in pending if i.id_given})
-                if request.source:
-                    queue.supersede_files(
-                        connection, collection_id, request.source, {i.name for i in pending}
-                    )
+                _supersede(connection, collection_id, request.source, items)
             job_id = jobs.create(connection, collection_id, "ingest")
             jobs.extend(connection, collection_id, job_id, items)
     return progress.job(service, job_id)
 
 
 def _root(service: Service, folder: str) -> Path:
-    if names.UNSTORABLE.search(folder) or not Path(folder).is_absolute():
+    if UNSTORABLE.search(folder) or not Path(folder).is_absolute():
         raise Invalid("folder is an absolute path on the service's machine.")
     root = originals.listed(service.settings, Path(folder))
     if not (os.path.isdir(root) and os.access(root, os.R_OK | os.X_OK)):  # noqa: PTH112
@@ -71,7 +74,7 @@ def _root(service: Service, folder: str) -> Path:
 
 
 def _items(service: Service, request: Ingest, holding: Holding) -> Iterator[Item]:
-    intake = Intake(service.settings, holding, request.exclude)
+    intake = Intake(service.settings, holding, request.exclude, Quota(service.settings))
     for file in request.files:
         yield from intake.uploaded(file)
     yield from map(intake.linked, request.urls)
@@ -83,24 +86,9 @@ def _items(service: Service, request: Ingest, holding: Holding) -> Iterator[Item
         yield from intake.in_place(Path(request.folder), indexed)
 
 
-def _labelled(request: Ingest, items: Sequence[Item]) -> list[Item]:
-    """With their ids and metadata, and a failed item for each line of the manifest that names no file."""
-    lines, strays = matched(request.manifest, {item.name for item in items if item.code != "not_a_picture"})
-    if strays and not lines:
-        raise BadManifest(
-            f"No file is named {strays[0].file[:200]!r}, or as any other entry of the manifest."
-        )
-    missing = MissingFile("The manifest names this file, and the request does not have it.")
-    return [
-        *(_with(request, item, lines.get(item.name)) for item in items),
-        *(Item(names.file_name(line.file)).failed(missing) for line in strays),
-    ]
-
-
-def _with(request: Ingest, item: Item, line: Line | None) -> Item:
-    item = replace(item, metadata=request.metadata, source=request.source, replace=request.replace)
-    if line and line.metadata:
-        item = replace(item, metadata=names.metadata({**(request.metadata or {}), **line.metadata}))
-    if line and line.id is not None and item.state == "pending":
-        item = replace(item, image_id=names.image_id(line.id), id_given=True)
-    return item
+def _supersede(connection: Connection, collection_id: int, source: str | None, items: Sequence[Item]) -> None:
+    """Workers may commit in any order, so only the newest version of an image stays in the queue."""
+    pending = [item for item in items if item.state == "pending"]
+    queue.supersede(connection, collection_id, {str(item.image_id) for item in pending if item.id_given})
+    if source:
+        queue.supersede_files(connection, collection_id, source, {item.name for item in pending})

@@ -1,18 +1,20 @@
-"""One request's files, archives, URLs and folder as items, counted against its limits."""
+"""One request's files, archives, URLs and folder as items."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from regionseek import folders
 from regionseek.errors import Invalid, Problem, TooLarge
-from regionseek.manifests import url_name
+from regionseek.filenames import storable, url_name
 from regionseek.services import archives, fetching, names, originals
-from regionseek.services.archives import BadArchive, File
+from regionseek.services.archives import BadArchive, File, Link
 from regionseek.services.holding import Holding
 from regionseek.services.originals import MissingOriginal
+from regionseek.services.quota import Quota
 from regionseek.settings import Settings
 from regionseek.storage.items import Item
 from regionseek.vision.signatures import SUFFIXES, is_picture
@@ -23,16 +25,15 @@ EXCLUDED = "excluded", "An exclude pattern matches it."
 ALREADY_INDEXED = "already_indexed", "The collection has this file under this name already."
 
 
-@dataclass
+@dataclass(frozen=True)
 class Intake:
     settings: Settings
     holding: Holding
     exclude: Sequence[str]
-    files: int = 0
-    size: int = 0
+    quota: Quota
 
     def uploaded(self, file: File) -> Iterator[Item]:
-        item = self._counted(file.name, 0)
+        item = self._counted(file.name)
         if (
             PurePosixPath(file.name).name.startswith("._")
             or set(file.name.split("/")) & folders.SYSTEM_FOLDERS
@@ -41,26 +42,30 @@ class Intake:
             return
         with file.open() as stream:
             head = stream.read(archives.HEAD_BYTES)
-            if is_picture(head) or not archives.is_archive(head):
+            if not archives.is_archive(head):
                 yield self._stored(item, file.size, head, stream)
                 return
-            stream.seek(0)
             try:
-                yield from map(self._member, archives.members(stream, head, self._admit))
+                yield from map(self._member, archives.members(stream))
             except archives.DAMAGE as error:
                 yield item.failed(_damaged(error))
 
     def linked(self, url: str) -> Item:
+        name = "an invalid URL"
         try:
+            name = url_name(url)
             fetching.checked(url)
-            return replace(self._counted(url_name(url), 0), location=url)
-        except (Invalid, ValueError):
-            return self._counted(url, 0).failed(fetching.BadUrl("This is not an http:// or https:// URL."))
+        except Invalid:
+            return self._counted(name).failed(fetching.BadUrl("This is not an http:// or https:// URL."))
+        return replace(self._counted(name), location=url)
 
     def in_place(self, root: Path, indexed: Mapping[tuple[str, str], tuple[str, str]]) -> Iterator[Item]:
         """`indexed` gives the name and id of files that need not be read again, by location and stamp."""
-        for found in folders.walk(root, self.exclude, partial(originals.is_listed, self.settings)):
-            item, location = self._counted(found.name, 0), found.path.as_uri()
+        walk = folders.walk(root, self.exclude, partial(originals.is_listed, self.settings))
+        walked = list(islice(walk, self.settings.max_files + 1))
+        self.quota.check(len(walked))
+        for found in walked:
+            item, location = self._counted(found.name), found.path.as_uri()
             if found.kind in ("clutter", "excluded"):
                 yield item.skipped(*(EXCLUDED if found.kind == "excluded" else NOT_A_PICTURE))
                 continue
@@ -94,6 +99,8 @@ class Intake:
                 head = stream.read(archives.HEAD_BYTES)
                 if is_picture(head) or _has_picture_suffix(file.name):
                     return self._stored(item, file.size, head, stream)
+        except Link as problem:
+            return item.failed(problem) if _has_picture_suffix(file.name) else item.skipped(*NOT_A_PICTURE)
         except BadArchive as problem:
             return item.failed(problem)
         except archives.DAMAGE as error:
@@ -110,17 +117,9 @@ class Intake:
         sha256 = self.holding.put(head + rest.read(size))
         return replace(item, image_id=names.default_image_id(item.name, sha256), sha256=sha256)
 
-    def _counted(self, name: str, unpacked: int) -> Item:
-        self._admit(1, unpacked)
-        self.files += 1
-        self.size += unpacked
-        return Item(names.file_name(name))
-
-    def _admit(self, files: int, unpacked: int) -> None:
-        self.settings.enforce("max_files", self.files + files, "The number of files")
-        self.settings.enforce(
-            "max_upload_bytes", self.size + unpacked, "The archives' unpacked size in bytes"
-        )
+    def _counted(self, name: str, unpacked: int = 0) -> Item:
+        self.quota.take(1, unpacked)
+        return Item(storable(name))
 
 
 def _has_picture_suffix(name: str) -> bool:

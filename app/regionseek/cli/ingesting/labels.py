@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from regionseek.cli.ingesting.survey import Entry, Origin
-from regionseek.client.pictures import sendable
-from regionseek.folders import is_clutter, is_excluded
+from regionseek.filenames import sendable, storable
+from regionseek.folders import is_clutter
 from regionseek.manifests import BadManifest, Line, matched
 from regionseek.services import archives
 
@@ -36,12 +36,9 @@ def labelled(origins: Sequence[Origin], lines: Sequence[Line], exclude: Sequence
     paths = Counter(
         [*(entry.name for entry in loose), *(name for names in packed.values() for name in names)]
     )
-    found, strays = matched([replace(line, file=sendable(line.file)) for line in lines], paths)
+    found, strays = matched([replace(line, file=sendable(line.file)) for line in lines], paths, exclude)
     if twice := next((path for path in found if paths[path] > 1), None):
         raise BadManifest(f"Two of the files are named {twice!r}. Ingest them apart, each with its manifest.")
-    strays = [line for line in strays if not is_excluded(line.file.replace("\\", "/"), exclude)]
-    if strays and not found:
-        raise BadManifest(f"No file is named {strays[0].file[:200]!r}, or as any other row of the manifest.")
     return Labels(
         [replace(origin, entries=[_with(each, found) for each in origin.entries]) for origin in origins],
         {path: [replace(found[n], file=n) for n in names if n in found] for path, names in packed.items()},
@@ -56,9 +53,7 @@ def _with(entry: Entry, found: Mapping[str, Line]) -> Entry:
 
 def _members(archive: Path) -> list[str]:
     with archive.open("rb") as file:
-        head = file.read(archives.HEAD_BYTES)
-        file.seek(0)
         try:
-            return [member.name for member in archives.members(file, head) if not is_clutter(member.name)]
+            return [storable(each.name) for each in archives.members(file) if not is_clutter(each.name)]
         except archives.DAMAGE as error:
             raise archives.BadArchive(f"{archive} is damaged or cut short: {error}.") from None

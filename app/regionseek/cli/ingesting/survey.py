@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from regionseek import folders
-from regionseek.client.pictures import sendable
-from regionseek.client.uploads import is_url, name_of
 from regionseek.errors import Invalid
+from regionseek.filenames import is_url, sendable, url_name
 from regionseek.services import archives
 from regionseek.vision.signatures import SUFFIXES, is_picture
 
@@ -64,7 +63,7 @@ def _within(root: Path, exclude: Sequence[str]) -> list[Entry]:
 
 def _named(place: Path | str, exclude: Sequence[str]) -> Entry:
     if isinstance(place, str):
-        return Entry(name_of(place), place, "url")
+        return Entry(url_name(place), place, "url")
     if folders.is_excluded(place.as_posix(), exclude):
         return Entry(sendable(place.name), place, "excluded")
     return Entry(sendable(place.name), place, _kind(place) if place.is_file() else "unreadable")

@@ -8,6 +8,7 @@ import os
 import pytest
 from PIL import Image
 
+from regionseek.storage import jobs
 from tests.harness import Collection, in_process, names, ok, problem
 from tests.pictures import jpeg, jpegs, saved, scene
 
@@ -81,6 +82,21 @@ def test_of_two_queued_versions_the_newer_wins(collection):
     assert [image["sha256"] for image in collection.images()] == [hashlib.sha256(jpeg(2)).hexdigest()]
 
 
+def test_a_delete_withdraws_the_images_next_version(collection):
+    collection.ingest({"a.jpg": jpeg(1)}, source="nas")
+    collection.send({"a.jpg": jpeg(2)}, source="nas", replace=True)
+    ok(collection.delete(collection.ids()["a.jpg"]))
+    collection.site.settle()
+    assert collection.images() == []
+
+
+def test_a_job_keeps_no_metadata_of_what_it_has_indexed_or_skipped(collection):
+    job = collection.ingest([("a.jpg", jpeg(1))] * 2 + [("._a.jpg", b"?")], metadata='{"patient": "Jo"}')
+    with collection.site.service.database.read() as connection:
+        items = jobs.items_after(connection, job["id"], None, 0, 10).values()
+    assert [item.metadata for item in items] == [None] * 3
+
+
 def test_each_page_of_a_tiff_is_an_image_and_a_shorter_version_drops_the_rest(collection):
     job = collection.ingest({"book.tif": tiff(1, 2, 3)}, source="nas", metadata='{"year": 1901}')
     assert (job["total"], job["indexed"]) == (3, 3)
@@ -143,6 +159,20 @@ def test_a_folder_is_indexed_in_place_with_no_copy(archive, nas):
     assert again["total"] - again["skipped"] == 1, "unchanged files are not even queued"
     archive.site.settle()
     assert (archive.search(jpeg(6))[0]["name"], len(archive.images())) == ("1.jpg", 3)
+
+
+def test_a_delete_spares_a_queued_namesake_of_another_source(archive, nas):
+    archive.ingest({"1.jpg": jpeg(8)})
+    job_id = archive.send({}, folder=str(nas))
+    ok(archive.delete(archive.ids()["1.jpg"]))
+    archive.site.settle()
+    assert states(archive, {"id": job_id})["1.jpg"] == "indexed"
+
+
+def test_the_row_of_an_excluded_file_neither_fails_nor_labels_a_namesake(archive, nas):
+    rows = "file,sku\nraw/1.jpg,1\nraw/3.jpg,3\né/2,2"
+    assert not archive.ingest({}, folder=str(nas), exclude="raw", manifest=rows)["failed"]
+    assert {i["name"]: i["metadata"] for i in archive.images()} == {"1.jpg": {}, "é/2": {"sku": "2"}}
 
 
 def test_searches_answer_when_a_file_in_place_changes_or_vanishes(archive, nas):

@@ -12,6 +12,8 @@ from regionseek.storage.items import COLUMNS, IS_PENDING, RETRIABLE, Item, JobKi
 from regionseek.storage.tables import items, jobs
 
 CHUNK = 10_000
+FOR_A_RETRY = ("sha256", "location", "metadata")
+"""What an item forgets once it is done, so that its job keeps none of it after the image is deleted."""
 
 _free = IS_PENDING & (items.c.leased_until <= now())
 
@@ -69,7 +71,7 @@ def settle(connection: Connection, job_id: str, ended: Mapping[int, Item]) -> No
     changes = [
         {"item": key, "token": None}
         | {name: getattr(item, name) for name in ("state", "code", "detail", "image_id")}
-        | {name: getattr(item, name) if item.state in RETRIABLE else None for name in ("sha256", "location")}
+        | {name: getattr(item, name) if item.state in RETRIABLE else None for name in FOR_A_RETRY}
         for key, item in ended.items()
     ]
     connection.execute(update(items).where(items.c.key == bindparam("item")), changes)
@@ -88,8 +90,10 @@ def supersede(connection: Connection, collection_id: int, image_ids: Collection[
 def supersede_files(
     connection: Connection, collection_id: int, source: str | None, names: Collection[str]
 ) -> None:
-    """The same for files that are known by name: those of a source, and those that are not read yet."""
-    known_by_name = items.c.location.is_not(None) if source is None else items.c.source == source
+    """The same for files that are known by name: those of a source, and URLs, whose source may be None."""
+    known_by_name = items.c.source == source
+    if source is None:
+        known_by_name &= items.c.location.is_not(None)
     _withdraw(connection, (items.c.collection_id == collection_id) & known_by_name, "name", list(names))
 
 
@@ -98,7 +102,7 @@ def forget_bytes(connection: Connection, collection_id: int, hashes: Collection[
     kept = (
         (items.c.collection_id == collection_id) & items.c.sha256.in_(hashes) & items.c.state.in_(RETRIABLE)
     )
-    connection.execute(update(items).where(kept).values(sha256=None, location=None))
+    connection.execute(update(items).where(kept).values(dict.fromkeys(FOR_A_RETRY)))
 
 
 def _withdraw(connection: Connection, scope: ColumnElement[bool], column: str, values: list[str]) -> int:

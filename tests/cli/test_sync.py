@@ -111,6 +111,18 @@ def test_prune_refuses_a_root_that_looks_unmounted(cli, fill, left):
     assert list(cli.images()) == ["0.jpg"]
 
 
+def test_prune_spares_a_share_below_the_root_that_looks_unmounted(cli, fill):
+    root = fill(dict.fromkeys(["a.jpg", "mug/b.jpg", *(f"share/{n}/c.jpg" for n in range(10))], jpeg(0)))
+    cli("ingest", root)
+    for name in ("share", "mug"):
+        shutil.rmtree(root / name)
+        (root / name).mkdir()
+    result = cli("ingest", root, *PRUNE)
+    assert ("1 pruned" in result.stdout, "its 10 images stay" in result.stderr) == (True, True)
+    (root / "share").rmdir()
+    assert cli.counts(root, *PRUNE) == {"unchanged": 1, "pruned": 10}
+
+
 def test_one_source_cannot_be_two_folders_that_would_prune_each_other(cli, fill):
     root = fill({"a/0.jpg": jpeg(0), "b/1.jpg": jpeg(1)})
     assert "one folder" in cli("ingest", root / "a", root / "b", "--source", "nas", *PRUNE, code=2).stderr
@@ -154,6 +166,15 @@ def test_a_folder_in_place_is_synced_and_pruned_too(terminal_at, open_server, fi
     fill({"1.jpg": jpeg(11)})
     assert cli.counts(root, "--in-place", *PRUNE) == {"indexed": 1, "skipped": 1, "pruned": 1}
     assert [image.in_place for image in cli.collection.images] == [True, True]
+
+
+def test_an_emptied_cell_removes_its_field_in_place_too(terminal_at, open_server, fill, tmp_path):
+    cli, root, rows = terminal_at(open_server), fill(jpegs([0])), tmp_path / "rows.csv"
+    rows.write_text("file,id,price,sale\n0.jpg,a,1,y")
+    cli("ingest", root, "--in-place", "--manifest", rows, "--metadata", '{"note": "kept"}')
+    rows.write_text("file,id,price,sale\n0.jpg,a,2,")
+    cli("ingest", root, "--in-place", "--sync", "--manifest", rows)
+    assert cli.collection.images.get("a").metadata == {"price": "2", "note": "kept"}
 
 
 def test_a_file_is_hashed_again_only_if_it_has_changed(cli, fill, monkeypatch):

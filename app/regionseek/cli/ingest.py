@@ -66,7 +66,7 @@ def ingest(
         if profile:
             run.use_profile(profile)
         if in_place:
-            run.in_place(str(Path(paths[0]).resolve()), source)
+            run.in_place(str(Path(paths[0]).resolve()), source, sync)
         else:
             run.upload(origins, sync)
         try:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from regionseek.cli import output
-from regionseek.cli.ingesting import sync
+from regionseek.cli.ingesting import pruning, sync
 from regionseek.cli.ingesting.digests import Digests, remembering
 from regionseek.cli.ingesting.labels import labelled
 from regionseek.cli.ingesting.report import Failure, Report
@@ -14,7 +15,8 @@ from regionseek.cli.ingesting.survey import Entry, Origin
 from regionseek.cli.progress import awaited, bar, tracked
 from regionseek.client import Client, Collection, Conflict, Image, Job, NotFound, Upload
 from regionseek.client.collection import IngestOptions
-from regionseek.manifests import Line
+from regionseek.filenames import storable
+from regionseek.manifests import BadManifest, Line, matched
 
 UNREADABLE = (
     "unreadable",
@@ -43,9 +45,11 @@ class Run:
                     f"`regionseek reindex --collection {summary.name} --profile {profile}`."
                 ) from None
 
-    def in_place(self, folder: str, source: str | None) -> None:
+    def in_place(self, folder: str, source: str | None, syncing: bool) -> None:
         job = self.collection.queue_folder(folder, self.lines, **self._from(source))
         self.report.count(self.client, awaited(self.client, [job], "Indexing"))
+        if syncing and any(line.columns for line in self.lines):
+            self._clear_emptied(self._images(source or storable(folder)))
 
     def upload(self, origins: Sequence[Origin], syncing: bool) -> None:
         labels = labelled(origins, self.lines, self.options["exclude"])
@@ -68,36 +72,52 @@ class Run:
         # A renamed file takes its id along, so what is gone is known only once the jobs have ended.
         if self.report.jobs:
             self._held.clear()
-        exclude = self.options["exclude"]
-        gone = [image for origin in origins for image in sync.gone(origin, self._images(origin), exclude)]
+        gone = [image for origin in origins for image in self._gone(origin)]
         if gone:
             output.note("The files of these images are gone:")
             output.sample([output.titled(image) for image in gone], len(gone))
             output.confirm(f"Delete {output.counted(len(gone), 'image')} from {self.collection.name}?", yes)
             self.report.pruned = self.collection.images.delete_many([image.id for image in gone]).deleted
 
+    def _gone(self, origin: Origin) -> list[Image]:
+        gone, spared = pruning.gone(origin, self._images(origin.source), self.options["exclude"]), set[str]()
+        for folder, images in pruning.unmounted(origin.root, gone).items() if origin.root else ():
+            output.note(
+                f"{folder} is empty, as if it were not mounted, so its {len(images):,} images stay. "
+                "To prune them, remove that folder."
+            )
+            spared.update(image.id for image in images)
+        return [image for image in gone if image.id not in spared]
+
+    def _clear_emptied(self, held: Sequence[Image]) -> None:
+        """The service has applied the rows, but to replace an image never removes a field."""
+        with suppress(BadManifest):  # No row's file may have been indexed.
+            rows, common = matched(self.lines, {i.name for i in held})[0], self.options["metadata"] or {}
+            self._patch({i.id: sync.emptied(rows[i.name], i, common) for i in held if i.name in rows})
+
+    def _patch(self, patches: Mapping[str, Mapping[str, Any]]) -> None:
+        with bar("Relabelling") as advance:
+            for image_id in tracked([each for each in patches if patches[each]], advance):
+                self.collection.images.patch(image_id, patches[image_id])
+
     def _changed(self, origin: Origin, digests: Digests) -> list[Entry]:
         """The files to send. Those whose rows alone have changed are patched."""
         plan = sync.Plan(digests, self.options["metadata"] or {})
         with bar("Comparing") as advance:
-            pairs = sync.paired(origin.of_kind("picture"), self._images(origin))
+            pairs = sync.paired(origin.of_kind("picture"), self._images(origin.source))
             for entry, pages in tracked(pairs, advance):
                 plan.add(entry, pages)
-        with bar("Relabelling") as advance:
-            for image_id, patch in tracked(list(plan.patches.items()), advance):
-                self.collection.images.patch(image_id, patch)
+        self._patch(plan.patches)
         self.report.unchanged += plan.unchanged
         self.report.relabelled += plan.relabelled
         return plan.send
 
-    def _images(self, origin: Origin) -> list[Image]:
-        if origin.source not in self._held:
-            self._held[origin.source] = []
+    def _images(self, source: str | None) -> list[Image]:
+        if source not in self._held:
+            self._held[source] = []
             with suppress(NotFound):
-                self._held[origin.source] = list(
-                    self.collection.images.where(source=origin.source, page_size=5000)
-                )
-        return self._held[origin.source]
+                self._held[source] = list(self.collection.images.where(source=source, page_size=5000))
+        return self._held[source]
 
     def _send(
         self, entries: Sequence[Entry], source: str | None, digests: Digests | None = None

@@ -1,15 +1,15 @@
-"""A folder beside what the service holds of it: what is new, what has changed, and what is gone."""
+"""A folder beside what the service holds of it: what is new, and what has changed."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from regionseek.cli.ingesting.digests import Digests
-from regionseek.cli.ingesting.survey import Entry, Origin
+from regionseek.cli.ingesting.survey import Entry
 from regionseek.client import Image
-from regionseek.folders import is_excluded
+from regionseek.manifests import Line
 
 
 @dataclass
@@ -56,11 +56,16 @@ def paired(pictures: Sequence[Entry], held: Sequence[Image]) -> list[tuple[Entry
     for image in sorted(held, key=lambda image: image.page):
         by_name.setdefault(image.name, []).append(image)
     exact = [by_name.pop(entry.name, None) for entry in pictures]
-    respelt = {_loosely(name): pages for name, pages in by_name.items()}
+    respelt = {loosely(name): pages for name, pages in by_name.items()}
     return [
-        (entry, pages or respelt.pop(_loosely(entry.name), []))
+        (entry, pages or respelt.pop(loosely(entry.name), []))
         for entry, pages in zip(pictures, exact, strict=True)
     ]
+
+
+def emptied(line: Line, image: Image, common: Mapping[str, Any]) -> dict[str, None]:
+    """The patch that removes the fields whose cells are empty."""
+    return dict.fromkeys((image.metadata.keys() & line.columns) - {*line.metadata, *common})
 
 
 def merge_patch(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,19 +80,6 @@ def merge_patch(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any
     return patch
 
 
-def gone(origin: Origin, held: Sequence[Image], exclude: Sequence[str]) -> list[Image]:
-    """The images of files that the walk would have met, and did not. In order of name."""
-    met = {image.id for _, pages in paired(origin.entries, held) for image in pages}
-    shut = {_loosely(entry.name) for entry in origin.of_kind("clutter", "excluded", "unreadable")}
-
-    def is_spared(name: str) -> bool:
-        above = PurePosixPath(_loosely(name)).parents
-        return any(str(folder) in shut for folder in above) or is_excluded(name, exclude)
-
-    missing = (image for image in held if not (image.id in met or is_spared(image.name)))
-    return sorted(missing, key=lambda image: (image.name, image.page))
-
-
-def _loosely(name: str) -> str:
+def loosely(name: str) -> str:
     """One file has other names on macOS, which spells accents apart, and in place, with fewer escapes."""
     return normalize("NFC", name).replace("%25", "%").replace("%5C", "\\")

@@ -4,7 +4,7 @@ import pytest
 
 from regionseek.api.page import FOLDER
 from regionseek.vision.signatures import SUFFIXES
-from tests.harness import problem
+from tests.harness import in_process, problem
 
 
 def test_the_page_may_load_and_run_only_its_own_files(site):
@@ -14,6 +14,14 @@ def test_the_page_may_load_and_run_only_its_own_files(site):
     assert "default-src 'none'" in policy
     assert "trusted-types 'none'" in policy
     assert not re.search(r"unsafe|http|\*", policy)
+
+
+@pytest.mark.parametrize("forwarded", ["/pictures", ""], ids=["the proxy keeps the prefix", "it strips it"])
+def test_the_apis_own_page_loads_nothing_from_other_hosts(fresh, forwarded):
+    with in_process(fresh.model_copy(update={"path_prefix": "/pictures"})) as site:
+        urls = re.findall(r'(?:src|href)="(.*?)"', site.http.get(f"{forwarded}/docs").text)
+        assert [url.startswith("/pictures/") for url in urls] == [True] * 3
+        assert all(site.http.get(forwarded + url.removeprefix("/pictures")).is_success for url in urls)
 
 
 def test_an_unchanged_file_is_not_sent_again(site):

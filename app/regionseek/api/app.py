@@ -7,6 +7,7 @@ from importlib.metadata import version
 from anyio import to_thread
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
 
 from regionseek.api import (
     classify,
@@ -38,7 +39,8 @@ def create_app(service: Service, ring: Callable[[], None] = lambda: None) -> Fas
         to_thread.current_default_thread_limiter().total_tokens += service.settings.max_waiting
         yield
 
-    app = FastAPI(
+    # FastAPI's own /docs would run another host's scripts where the web page keeps its key.
+    app = FastAPIOffline(
         title="regionseek",
         version=version("regionseek"),
         summary="Find the images that hold a thing, and where it lies in each.",

@@ -26,7 +26,10 @@ class Tracing:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        scope["root_path"] = self._service.settings.path_prefix
+        scope["root_path"] = prefix = self._service.settings.path_prefix
+        # A proxy may have stripped the prefix, and mounted files are found only with it.
+        if not f"{scope['path']}/".startswith(f"{prefix}/"):
+            scope["path"] = prefix + scope["path"]
         given, started, status = Headers(scope=scope).get(HEADER, ""), time.perf_counter(), 0
         request_id = given if re.fullmatch(r"[\w.-]{1,64}", given, re.ASCII) else secrets.token_hex(8)
         logs.request_id.set(request_id)

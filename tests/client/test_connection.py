@@ -1,3 +1,4 @@
+import socket
 import time
 from email.utils import formatdate
 
@@ -126,3 +127,11 @@ def test_an_older_services_reply_is_a_typed_error():
     older = {name: value for name, value in JOB.items() if name != "kind"}
     with pytest.raises(ServerFault, match="'kind' is missing"):
         scripted(httpx.Response(200, json=older))[0].jobs.get("j")
+
+
+def test_a_service_on_this_machine_is_not_reached_through_a_proxy(server, monkeypatch):
+    with socket.socket() as proxy:
+        proxy.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        assert Client(server.url).is_alive()

@@ -16,8 +16,8 @@ from regionseek.errors import Invalid, Unavailable
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 CONNECT_SECONDS = 5
-# Below uvicorn's 5 s, so that no request meets a connection just as the service closes it.
-IDLE_SECONDS = 3
+# HTTP_PROXY would otherwise get the key and the pictures that are meant for this machine.
+UNPROXIED = ("all://127.0.0.1", "all://localhost", "all://[::1]")
 
 
 class Client:
@@ -45,7 +45,7 @@ class Client:
             verify=address.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             headers={"Authorization": f"Bearer {key}"} if key else None,
             timeout=httpx.Timeout(timeout, connect=min(timeout or CONNECT_SECONDS, CONNECT_SECONDS)),
-            limits=httpx.Limits(keepalive_expiry=IDLE_SECONDS),
+            mounts=dict.fromkeys(UNPROXIED),
             transport=transport,
         )
         self.connection = Connection(http, retries)

@@ -8,7 +8,8 @@ import pytest
 from PIL import Image, ImageOps
 from skimage import data
 
-from tests.harness import Collection, names, ok, problem
+from tests.direct import SMALL
+from tests.harness import Collection, in_process, names, ok, problem
 from tests.pictures import jpeg, jpegs, saved
 
 PHOTOS = {
@@ -91,6 +92,20 @@ def test_a_batch_answers_each_query_as_search_does(photos):
     query = {"image_id": photos.ids()["coffee"], "box": "0,0,300,300", "limit": 2}
     [only] = ok(photos.http.post("/search/batch", json=shared | {"queries": [query]}))["searches"]
     assert only["results"] == photos.search(**query)
+
+
+def test_duplicates_are_found_though_the_keypoints_weigh_nothing(fresh, tmp_path):
+    profile = (SMALL["profiles"] / "small.toml").read_text()
+    (tmp_path / "mute.toml").write_text(
+        profile.replace("[systems.keypoints]", "[systems.keypoints]\nweight = 0")
+    )
+    with in_process(fresh.model_copy(update={"profile": "mute", "profiles": tmp_path})) as site:
+        collection = Collection(site)
+        collection.ingest(jpegs([1, 2]) | {"worn.jpg": jpeg(1, 60)})
+        job = ok(site.http.post(f"{collection.url}/duplicates"))
+        site.settle()
+        [group] = ok(site.http.get(f"/jobs/{job['id']}/duplicates"))["groups"]
+        assert sorted(names(group)) == ["1.jpg", "worn.jpg"]
 
 
 def test_the_duplicates_job_groups_copies_and_exports_them_as_text(photos):

@@ -92,7 +92,9 @@ def _searches(service: Service, lease: Lease) -> list[tuple[Image, Search]]:
             connection, collection.id, extractor, [i.key for i in batch.values()]
         )
     rich = {key for key, data in packed.items() if len(unpack_regions(data)) >= FEW_KEYPOINTS}
-    strategies = {True: Strategy(systems=(system,)), False: Strategy()}
+    # A system that weighs nothing is not asked, and nothing would then be verified.
+    weights = {} if profile.systems[system].weight else {system: 1.0}
+    strategies = {True: Strategy(systems=(system,), weights=weights), False: Strategy(weights=weights)}
     return [
         (
             image,

@@ -24,6 +24,8 @@ class Mock(BaseHTTPRequestHandler):
         status = 302 if target or path == "/loop" else 404 if path in self.server.missing else 200
         self.send_response(status)
         self.send_header("Location", target or "/loop")
+        if path == "/nested":
+            self.send_header("Content-Encoding", "gzip, gzip")
         self.end_headers()
         with suppress(OSError):
             for _ in range(100 if path in ("/drip", "/flood") else 1):
@@ -113,6 +115,7 @@ def test_each_redirect_is_checked(mock, forbidden):
         ("/missing", DownloadFailed, "404"),
         ("/loop", DownloadFailed, "redirects"),
         ("/drip", DownloadFailed, "URL_SECONDS"),
+        ("/nested", DownloadFailed, "more than once"),
         ("/flood", TooLarge, "MAX_FILE_BYTES"),
     ],
 )

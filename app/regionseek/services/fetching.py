@@ -126,6 +126,9 @@ def _get(settings: Settings, client: httpx.Client, url: httpx.URL, deadline: Dea
 def _body(settings: Settings, response: httpx.Response) -> bytes:
     if response.status_code != httpx.codes.OK:
         raise DownloadFailed(f"The server answered with status {response.status_code}.")
+    # Each layer may grow a thousandfold before its size is seen.
+    if "," in response.headers.get("content-encoding", ""):
+        raise DownloadFailed("The server compressed its answer more than once.")
     declared, data = int(response.headers.get("content-length", 0)), bytearray()
     for chunk in response.iter_bytes():
         data += chunk

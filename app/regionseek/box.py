@@ -7,7 +7,8 @@ from typing import Self
 
 from regionseek.errors import BadBox
 
-NUMBER = r"\s*(-?\d{1,9}(?:\.\d{1,20})?)\s*"
+NUMBER = r"\s*(-?\d{1,9}(?:\.\d{1,20})?|-?\d(?:\.\d{1,20})?[eE](?:-\d{1,3}|\+?0?[0-8]))\s*"
+"""Under a thousand million. Programs write 380 as 3.8e+02, and nearly nothing as 3e-05."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def pets(tmp_path):
 def test_a_label_that_the_terminal_cannot_show_is_spelled_out(pets, tmp_path):
     (pets / LABELS[0]).rename(pets / "猫\x1b[2J")
     arguments = ["evaluate", str(pets), "--profile", "classic", "--out", str(tmp_path)]
-    assert "\\u732b [2J" in CliRunner(charset="cp1252").invoke(app, arguments).stdout
+    assert "\\u732b\\x1b[2J" in CliRunner(charset="cp1252").invoke(app, arguments).stdout
 
 
 def test_it_prints_tables_writes_figures_and_draws_curves(pets, tmp_path):

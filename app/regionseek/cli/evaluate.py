@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from regionseek.cli.output import counted, note
 from regionseek.cli.service import configured
-from regionseek.errors import Invalid
 
 
 def evaluate(
@@ -43,16 +43,14 @@ def evaluate(
     ]
     examples, reports = read_examples(source, label), []
     for folder in filter(None, (out, cache)):
-        _make(folder)
+        folder.mkdir(parents=True, exist_ok=True)
     reader = Reader(settings, Models(settings.models, cores()), cache)
     for each in profiles:
-        typer.echo(
-            f"{each.name}: describing {len({example.path for example in examples})} pictures", err=True
-        )
+        note(f"{each.name}: describing {counted(len({example.path for example in examples}), 'picture')}")
         corpus = Gatherer(each, reader).corpus(examples, queries, boxes)
         for path, fault in corpus.skipped.items():
-            typer.echo(f"Skipped {typer.format_filename(path)}: {fault}", err=True)
-        typer.echo(f"{each.name}: indexing, and asking {len(corpus.trials)} queries", err=True)
+            note(f"Skipped {path}: {fault}")
+        note(f"{each.name}: indexing, and asking {len(corpus.trials)} queries")
         report = report_on(Bench.of(each, corpus))
         (out / f"{each.name}.json").write_text(json.dumps(asdict(report), indent=2))
         curves.draw(report, out / f"{each.name}.png")
@@ -60,11 +58,4 @@ def evaluate(
         reports.append(report)
     if len(reports) > 1:
         scoreboard.compare(reports)
-    typer.echo(f"All figures, and the curves, are in {typer.format_filename(out)}", err=True)
-
-
-def _make(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise Invalid(f"Cannot make the folder {folder}: {error.strerror}.") from None
+    note(f"All figures, and the curves, are in {out}")

@@ -6,6 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from regionseek.cli.output import plain
 from regionseek.services.evaluation.bench import CUTOFFS
 from regionseek.services.evaluation.report import Figures, Report
 
@@ -64,8 +65,8 @@ def _categories(report: Report) -> Table:
 
 def _legible(label: str) -> str:
     """Without control codes, and in what the terminal can show."""
-    printable, encoding = "".join(each if each.isprintable() else " " for each in label), Console().encoding
-    return printable.encode(encoding, "backslashreplace").decode(encoding)
+    encoding = Console().encoding
+    return plain(label).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def _table(title: str, first: str, *others: str) -> Table:

@@ -1,7 +1,6 @@
 """Labelled pictures, from a folder a class or from a table. Those with one label match each other."""
 
 import unicodedata
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from regionseek.box import Box
 from regionseek.errors import Invalid, UnknownChoice
 from regionseek.folders import walk
 from regionseek.tables import BadTable, Row, read_rows
-from regionseek.vision.decode import SUFFIXES
+from regionseek.vision.signatures import SUFFIXES
 
 TABLE = "truth.csv"
 ROLES = ("both", "index", "query")
@@ -85,8 +84,6 @@ def _box(row: Row) -> Box | None:
         return None
     if len(numbers) < len(BOX):
         raise Invalid("A box needs all of x, y, width and height.")
-    with suppress(ValueError):  # NumPy and spreadsheets may write 380 as 3.8e+02.
-        numbers = [f"{float(number):.2f}" for number in numbers]
     box = Box.parse(",".join(numbers))
     if min(box.width, box.height) < 2:
         raise Invalid(f"The box {','.join(numbers)} is too small. Give it in pixels.")

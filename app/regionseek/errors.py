@@ -84,5 +84,9 @@ class DiskFull(Unavailable):
     retry_seconds = 60
 
 
+class StoreUnavailable(Unavailable):
+    code = "store_unavailable"
+
+
 class ModelUnavailable(Unavailable):
     code = "model_unavailable"

@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 from pydantic import BeforeValidator, Field, IPvAnyNetwork, NonNegativeInt, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -30,13 +31,19 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def sqlite_url(path: Path) -> str:
+    """Quoted, since SQLAlchemy cuts a path at `?` and decodes `%`."""
+    return f"sqlite:///{quote(str(path.resolve()))}"
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="REGIONSEEK_", env_ignore_empty=True, frozen=True)
 
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
     data: Path = Path("regionseek-data")
-    database_url: str | None = None
+    database_url: str | None = Field(None, repr=False)
+    store_url: str | None = Field(None, pattern=r"^s3://[\w.-]+(/[\w=-][\w.=-]*)*/?$")
 
     profile: str = "standard"
     profiles: Path | None = None
@@ -63,8 +70,12 @@ class Settings(BaseSettings):
     max_files: PositiveInt = 200_000
 
     @property
+    def embedded_database(self) -> Path:
+        return self.data / "regionseek.db"
+
+    @property
     def database(self) -> str:
-        return self.database_url or f"sqlite:///{self.data.resolve() / 'regionseek.db'}"
+        return self.database_url or sqlite_url(self.embedded_database)
 
     @property
     def is_exposed(self) -> bool:

@@ -68,7 +68,7 @@ def test_a_deleted_collection_leaves_nothing(alone, collection):
     collection.send(jpegs([20]))
     ok(alone.http.delete(collection.url))
     alone.sweep()
-    assert (alone.files("blobs"), alone.files("indexes"), rows(alone)) == (set(), set(), {"secrets": 1})
+    assert (alone.files("blobs"), alone.files("indexes"), rows(alone)) == (set(), set(), {"secrets": 3})
 
 
 def test_a_killed_writers_half_of_a_picture_goes_with_it(alone, collection):

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from regionseek.api.access import caller_of
 from regionseek.api.routing import TheService, router
+from regionseek.services.pairing import require_ready
 
 routes = router("probes", public=True)
 private_routes = router("probes")
@@ -26,8 +27,8 @@ async def health() -> Status:
 
 @routes.get("/ready")
 def ready(service: TheService) -> Status:
-    """The database answers. It never waits for a refit or a download."""
-    service.database.ping()
+    """The database and the store answer. It never waits for a refit or a download."""
+    require_ready(service.database, service.store)
     return Status()
 
 

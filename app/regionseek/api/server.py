@@ -2,12 +2,9 @@
 
 import logging
 import socket
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
 
 import uvicorn
-from filelock import FileLock, Timeout
 
 from regionseek.api.app import create_app
 from regionseek.errors import Conflict
@@ -19,19 +16,6 @@ DRAIN_SECONDS = 10
 IDLE_SECONDS = 75
 
 log = logging.getLogger(__name__)
-
-
-@contextmanager
-def alone_in(folder: Path) -> Iterator[None]:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        held = FileLock(folder / "serve.lock").acquire(blocking=False)
-    except Timeout:
-        raise Conflict(
-            f"Another `regionseek serve` is using {folder}. Stop it, or choose another --data."
-        ) from None
-    with held:
-        yield
 
 
 def listening(settings: Settings) -> socket.socket:

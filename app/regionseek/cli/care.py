@@ -1,4 +1,4 @@
-"""`regionseek backup`, `restore` and `check`. They work on the data itself, whether or not it is served."""
+"""`regionseek backup`, `restore`, `migrate`, `check` and `ping`. They work on the data itself."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -42,9 +42,37 @@ def restore(
     _report("Restored", restore(settings, source), settings.data, as_json)
 
 
+def migrate(data: Data = None, as_json: Json = False) -> None:
+    """Copy a data folder to REGIONSEEK_DATABASE_URL and REGIONSEEK_STORE_URL. Stop its service first."""
+    settings = configured(data=data)
+    from regionseek.services.care.migrate import migrate
+
+    done = migrate(settings)
+    if as_json:
+        dump(vars(done))
+    else:
+        say(f"Migrated {counted(done.images, 'image')} of {counted(done.collections, 'collection')}.")
+        say(f"{settings.data} is as it was. Once you trust the copy, delete its database, blobs and indexes.")
+        if done.files_in_place:
+            say(f"Every machine must see the {counted(done.files_in_place, 'file')} indexed in place.")
+        if done.lost:
+            say(f"The copy lacks {counted(len(done.lost), 'damaged original')}. Run `regionseek check`.")
+    if done.lost:
+        raise typer.Exit(INCOMPLETE)
+
+
+def ping(data: Data = None) -> None:
+    """Succeed if the database and the store answer, and belong together. It changes nothing."""
+    settings = configured(data=data)
+    from regionseek.services import pairing
+
+    pairing.ping(settings)
+
+
 def check(
     repair: Annotated[bool, typer.Option("--repair", help="Mend what can be. No image is lost.")] = False,
     backup: Annotated[Path | None, typer.Option(metavar="DIR", help="Take lost originals from here.")] = None,
+    adopt: Annotated[bool, typer.Option("--adopt", help="Take this store in place of a lost one.")] = False,
     data: Data = None,
     as_json: Json = False,
 ) -> None:
@@ -55,7 +83,7 @@ def check(
     from regionseek.services.care import check as checking
     from regionseek.services.care.folders import existing
 
-    with existing(settings) as service:
+    with existing(settings, adopt) as service:
         report = checking.repair(service, backup) if repair else checking.check(service)
     rows = [
         {"code": fault.code, "subject": fault.subject, "detail": fault.detail, "repaired": repaired}

@@ -45,6 +45,7 @@ def serve(
     settings = configured(host=host, port=port, data=data)
     from regionseek.api import server
     from regionseek.services import catalogue, keys
+    from regionseek.services.lock import alone_in
     from regionseek.services.service import open_service
     from regionseek.worker.process import supervised
 
@@ -53,7 +54,7 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
         suppress(KeyboardInterrupt),
-        server.alone_in(settings.data),
+        nullcontext() if settings.database_url else alone_in(settings.data),
         server.listening(settings) as listener,
         open_service(settings) as service,
     ):
@@ -66,7 +67,7 @@ def serve(
 
 
 def worker(data: Data = None) -> None:
-    """Run one more worker, on the same database and files as the service."""
+    """Run one more worker, on the same database and store as the service."""
     settings = configured(data=data)
     from regionseek.worker.process import run
 

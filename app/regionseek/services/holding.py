@@ -27,7 +27,8 @@ class Holding:
 
     def flush(self) -> None:
         if self._unwritten:
-            require_room(self._service.settings, self._size())
+            settings = self._service.settings
+            require_room(settings, 0 if settings.store_url else self._size())
         if unheld := self._unwritten.keys() - self._held:
             with self._service.database.write() as connection:
                 blobs.hold(connection, unheld)

@@ -3,14 +3,15 @@
 import hashlib
 import logging
 import os
-import secrets
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from secrets import token_hex, token_urlsafe
 
 from regionseek.errors import NotFound
+from regionseek.filenames import storable
 from regionseek.services import names
-from regionseek.storage import keys
+from regionseek.storage import keys, secrets
 from regionseek.storage.database import Database
 from regionseek.storage.keys import Key, Role
 
@@ -68,7 +69,8 @@ def create_first(database: Database, folder: Path) -> None:
     """If there is no key yet: an admin key, in a file that only the service's user can read."""
     path, (key, token) = folder / FIRST_KEY, _new("first", "admin", None, DEFAULT_RATE)
     with database.write() as connection:
-        if keys.every(connection):
+        # Of replicas that start together, only one makes it.
+        if keys.every(connection) or not secrets.claim(connection, secrets.FIRST_KEY, key.id):
             return
         path.unlink(missing_ok=True)
         with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -92,14 +94,14 @@ def revoke(database: Database, key_id: str) -> None:
 
 def url_secret(database: Database) -> str:
     with database.write() as connection:
-        return keys.secret(connection, "urls")
+        return secrets.random(connection, secrets.URLS)
 
 
 def _new(name: str, role: Role, collections: Sequence[str] | None, rate: int) -> tuple[Key, str]:
-    key_id = secrets.token_hex(4)
-    token = f"rsk_{key_id}_{secrets.token_urlsafe(32)}"
+    key_id = token_hex(4)
+    token = f"rsk_{key_id}_{token_urlsafe(32)}"
     scope = [names.collection_name(each) for each in collections] if collections else None
-    return Key(key_id, names.file_name(name), _hashed(token), role, scope, rate), token
+    return Key(key_id, storable(name), _hashed(token), role, scope, rate), token
 
 
 def _hashed(token: str) -> str:

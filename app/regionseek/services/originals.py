@@ -3,11 +3,12 @@
 import hashlib
 import os
 import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from regionseek.errors import Invalid, NotFound
+from regionseek.errors import Invalid, NotFound, TooLarge, Unavailable
 from regionseek.services.service import Service
 from regionseek.settings import Settings
 from regionseek.storage.pictures import Content
@@ -15,6 +16,12 @@ from regionseek.storage.pictures import Content
 
 class MissingOriginal(NotFound):
     code = "missing_original"
+
+
+class UnmountedFolder(Unavailable, MissingOriginal):
+    """The fault of this machine and not of the file, so a job waits for another worker."""
+
+    code = "unmounted_folder"
 
 
 class UnlistedFolder(Invalid):
@@ -30,13 +37,22 @@ class Original:
 
 
 def original(service: Service, sha256: str, location: str | None) -> bytes:
-    if (data := service.store.blob(sha256)) is not None:
-        return data
-    if location is None:
-        raise MissingOriginal("The stored original of this image is gone. Upload it again.")
+    missing = MissingOriginal("The stored original of this image is gone. Upload it again.")
+    if location is not None:
+        try:
+            return _unchanged(service.settings, sha256, location)
+        except MissingOriginal as problem:
+            # The same bytes may have been uploaded too.
+            missing = problem
+    if (data := service.store.blob(sha256)) is None:
+        raise missing
+    return data
+
+
+def _unchanged(settings: Settings, sha256: str, location: str) -> bytes:
     try:
-        data, _ = read_in_place(service.settings, location)
-    except Invalid as problem:
+        data, _ = read_in_place(settings, location)
+    except (Invalid, TooLarge) as problem:
         raise MissingOriginal(str(problem)) from None
     if hashlib.sha256(data).hexdigest() != sha256:
         raise MissingOriginal(
@@ -59,7 +75,13 @@ def listed(settings: Settings, path: Path) -> Path:
 
 def read_in_place(settings: Settings, location: str) -> tuple[bytes, str]:
     """The bytes and the stamp of the file with this URI."""
-    path = listed(settings, Path(os.fsdecode(unquote_to_bytes(urlsplit(location).path))))
+    named = Path(os.fsdecode(unquote_to_bytes(urlsplit(location).path)))
+    if settings.store_url and not _is_mounted(settings, named):
+        raise UnmountedFolder(
+            "A machine of the service lacks this file's folder. Mount it at the same path on each, "
+            "and list it in REGIONSEEK_FOLDERS."
+        )
+    path = listed(settings, named)
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -68,6 +90,15 @@ def read_in_place(settings: Settings, location: str) -> tuple[bytes, str]:
         return path.read_bytes(), stamp(status)
     except OSError as error:
         raise MissingOriginal(f"The file cannot be read: {error.strerror}.") from None
+
+
+def _is_mounted(settings: Settings, path: Path) -> bool:
+    """A mount point without its disk is empty."""
+    for folder in settings.folders:
+        with suppress(OSError), os.scandir(folder) as entries:
+            if path.is_relative_to(folder.resolve()) and any(entries):
+                return True
+    return False
 
 
 def stamp(status: os.stat_result) -> str:

@@ -11,6 +11,7 @@ from regionseek.errors import Conflict
 from regionseek.sandbox import Sandbox
 from regionseek.services.capacity import Turnstile
 from regionseek.services.metrics import Metrics
+from regionseek.services.pairing import open_store
 from regionseek.services.shelf import Shelf
 from regionseek.services.slots import Slots
 from regionseek.settings import Settings, cores
@@ -47,10 +48,7 @@ class Service:
 @contextmanager
 def open_service(settings: Settings) -> Iterator[Service]:
     if (settings.data / UNRESTORED).exists():
-        raise Conflict(
-            f"A restore into {settings.data} has not finished. If it has died, empty that folder and the "
-            "database, and restore again."
-        )
+        raise Conflict(f"A restore into {settings.data} has not finished. Run it again.")
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     decoder = partial(partial, decode, max_pixels=settings.max_pixels)
     with (
@@ -58,7 +56,7 @@ def open_service(settings: Settings) -> Iterator[Service]:
         closing(Sandbox(decoder, settings.describers, settings.picture_seconds)) as decoders,
         ThreadPoolExecutor(2 * cores()) as threads,
     ):
-        store = Store(settings.data)
+        store = open_store(settings, database)
         yield Service(
             settings=settings,
             database=database,

@@ -58,8 +58,7 @@ def sweep_blobs(service: Service) -> bool:
         if not blobs.any_suspect(connection):
             return False
     with service.database.write() as connection:
-        for sha256 in blobs.forget_unused(connection, ROWS_A_TRANSACTION):
-            service.store.delete_blob(sha256)
+        service.store.delete_blobs(blobs.forget_unused(connection, ROWS_A_TRANSACTION))
     return True
 
 

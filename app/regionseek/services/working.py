@@ -79,6 +79,8 @@ def _read(settings: Settings, lease: Lease, holding: Holding) -> dict[int, Origi
                 data, stamp = originals.read_in_place(settings, location)
             else:
                 data = fetching.download(settings, location)
+        except Unavailable:
+            raise
         except Problem as problem:
             return problem
         with lock:

@@ -2,7 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, case, delete, exists, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Table,
+    case,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    union,
+    union_all,
+    update,
+)
 
 from regionseek.storage import facts as stated
 from regionseek.storage.blobs import IS_USED
@@ -24,6 +38,7 @@ from regionseek.storage.tables import (
 _images = select(func.count()).where(images.c.collection_id == collections.c.id).scalar_subquery()
 _last_key = select(func.max(images.c.key)).where(images.c.collection_id == collections.c.id).scalar_subquery()
 _items = select(func.count()).where(items.c.job_id == jobs.c.id)
+_owned = [select(t.c.sha256).where(t.c.sha256.is_not(None), t.c.location.is_(None)) for t in (images, items)]
 _ENDS = ("indexed", "failed", "skipped", "cancelled")
 
 COUNTERS: dict[Table, dict[str, ColumnElement]] = {
@@ -45,10 +60,11 @@ def every_collection(connection: Connection) -> list[Collection]:
 
 def stored_originals(connection: Connection) -> list[str]:
     """The hashes of which the store has the only copy, in order."""
-    owned = [
-        select(t.c.sha256).where(t.c.sha256.is_not(None), t.c.location.is_(None)) for t in (images, items)
-    ]
-    return sorted(connection.scalars(owned[0].union(owned[1])))
+    return sorted(connection.scalars(union(*_owned)))
+
+
+def some_originals(connection: Connection, most: int) -> Sequence[str]:
+    return connection.scalars(union_all(*_owned).limit(most)).all()
 
 
 def files_in_place(connection: Connection) -> Sequence[Row]:

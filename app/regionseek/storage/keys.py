@@ -1,13 +1,11 @@
-"""API keys, of which only hashes are kept, and the secret that signs URLs."""
+"""API keys, of which only hashes are kept."""
 
-import secrets
 from dataclasses import dataclass
 from typing import Literal
 
 from sqlalchemy import Connection, insert, select, update
 
 from regionseek.storage import tables
-from regionseek.storage.database import upsert
 
 Role = Literal["search", "write", "admin"]
 
@@ -37,12 +35,3 @@ def revoke(connection: Connection, key_id: str) -> bool:
     """Its row stays, so that revoking the last key does not open the service to everyone."""
     revoked = update(tables.keys).where(tables.keys.c.id == key_id).values(revoked=True)
     return bool(connection.execute(revoked).rowcount)
-
-
-def secret(connection: Connection, name: str) -> str:
-    """Made on first use, and then the same for every replica."""
-    fresh = upsert(connection, tables.secrets).values(name=name, value=secrets.token_hex(32))
-    connection.execute(fresh.on_conflict_do_nothing())
-    return connection.execute(
-        select(tables.secrets.c.value).where(tables.secrets.c.name == name)
-    ).scalar_one()

@@ -1,18 +1,19 @@
 import hashlib
 import json
 import stat
+from pathlib import Path
 
 import pytest
 from sqlalchemy import select, update
 
 from regionseek.errors import Conflict, Unavailable
-from regionseek.services.care import backup
+from regionseek.services.care import backup, moving
 from regionseek.services.care.backup import back_up, rows_in
 from regionseek.services.care.check import check
 from regionseek.services.care.folders import digest
 from regionseek.services.care.restore import BadBackup, restore
 from regionseek.services.service import open_service
-from regionseek.storage import copying, tables
+from regionseek.storage import copying, secrets, tables
 from tests.conftest import new_database
 from tests.harness import Collection, in_process, ok
 from tests.pictures import jpeg, jpegs
@@ -31,7 +32,8 @@ def folder(tmp_path):
 def rows(service):
     with service.database.read() as connection:
         every = tables.schema.sorted_tables
-        return {t.name: connection.execute(select(t).order_by(*t.primary_key)).all() for t in every}
+        found = {t.name: connection.execute(select(t).order_by(*t.primary_key)).all() for t in every}
+    return found | {"secrets": [row for row in found["secrets"] if row.name not in secrets.OWN]}
 
 
 def blob_in(folder, seed):
@@ -152,10 +154,15 @@ def test_nothing_that_exists_is_written_over(shop, elsewhere, folder):
     assert restore(elsewhere, folder).images == 8
 
 
-def test_a_restore_that_died_is_not_served(shop, elsewhere, folder, monkeypatch):
+@pytest.mark.parametrize("step", [(moving, "copy_originals"), (copying, "add"), (Path, "unlink")])
+def test_a_restore_that_died_is_not_served_until_it_is_run_again(shop, elsewhere, folder, monkeypatch, step):
     back_up(shop.service, folder)
-    monkeypatch.setattr(copying, "add", lambda *_: 1 / 0)
+    monkeypatch.setattr(*step, lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         restore(elsewhere, folder)
+    monkeypatch.undo()
     with pytest.raises(Conflict, match="has not finished"), open_service(elsewhere):
         pass
+    restore(elsewhere, folder)
+    with in_process(elsewhere) as site:
+        assert (shop.rankings(site), check(site.service).faults) == (shop.rankings(), [])

@@ -6,6 +6,7 @@ from sqlalchemy import delete, insert, update
 
 from regionseek.services.care.backup import back_up
 from regionseek.services.care.check import check, repair
+from regionseek.services.care.folders import existing
 from regionseek.services.holding import Holding
 from regionseek.storage.tables import blobs, collections, encoders, facts, jobs, regions, signatures
 from tests.harness import in_process, ok
@@ -103,11 +104,13 @@ def test_a_lost_original_keeps_its_image_until_a_backup_mends_it(shop, tmp_path)
     assert [blob(shop, seed).read_bytes() for seed in (1, 3)] == [jpeg(1), jpeg(3)]
 
 
-def test_a_repair_beside_the_wrong_database_loses_no_original(shop, tmp_path):
+def test_a_repair_loses_no_original_even_if_the_wrong_database_was_made_to_adopt_the_store(shop, tmp_path):
     wrong = shop.service.settings.model_copy(update={"database_url": f"sqlite:///{tmp_path / 'wrong.db'}"})
-    with in_process(wrong) as mistaken:
+    (wrong.data / "owner").unlink()
+    with existing(wrong, adopt=True), in_process(wrong) as mistaken:
         assert codes(repair(mistaken.service).repaired) == {"stray_original", "stray_index"}
         mistaken.sweep()
+    shop.service.store.put_mark()
     report = repair(shop.service)
     assert (codes(report.repaired), report.faults) == ({"missing_original", "bad_index"}, [])
     assert shop.site.files("blobs") == set(map(sha, range(6)))

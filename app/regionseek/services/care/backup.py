@@ -1,6 +1,5 @@
 """A backup: one moment's rows in an SQLite file, that moment's originals, and last of all a manifest."""
 
-from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -9,12 +8,14 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from regionseek.services.care.folders import digest, filling
-from regionseek.services.holding import FLUSH_BYTES
+from regionseek.services.care.moving import copy_originals
 from regionseek.services.service import Service
 from regionseek.services.upkeep import unswept
+from regionseek.settings import sqlite_url
 from regionseek.storage import copying, inventory
 from regionseek.storage.database import Database, open_database
-from regionseek.storage.store import Store, sync
+from regionseek.storage.files import Folder, sync
+from regionseek.storage.store import Store
 
 FORMAT = 1
 MANIFEST = "backup.json"
@@ -47,7 +48,7 @@ def back_up(service: Service, folder: Path) -> Manifest:
             collections = inventory.every_collection(connection)
             originals = inventory.stored_originals(connection)
             in_place = {location for location, _ in inventory.files_in_place(connection)}
-        lost = copy_originals(service.store, Store(folder), originals)
+        lost = copy_originals(service.store, Store(Folder(folder)), originals)
     manifest = Manifest(
         release=version("regionseek"),
         taken_at=taken_at,
@@ -64,22 +65,7 @@ def back_up(service: Service, folder: Path) -> Manifest:
 
 def rows_in(path: Path) -> AbstractContextManager[Database]:
     """In this release's schema."""
-    return open_database(f"sqlite:///{path.resolve()}")
-
-
-def copy_originals(source: Store, target: Store, hashes: Iterable[str]) -> list[str]:
-    """Returns those that the source has no sound file for."""
-    lost, unwritten, size = [], {}, 0
-    for sha256 in hashes:
-        if (data := source.sound_blob(sha256)) is None:
-            lost.append(sha256)
-            continue
-        unwritten[sha256] = data
-        if (size := size + len(data)) >= FLUSH_BYTES:
-            target.put_blobs(unwritten)
-            unwritten, size = {}, 0
-    target.put_blobs(unwritten)
-    return lost
+    return open_database(sqlite_url(path))
 
 
 def _seal(folder: Path, manifest: Manifest) -> None:

@@ -17,6 +17,7 @@ from regionseek.services.refitting import refit_next
 from regionseek.services.service import Service
 from regionseek.services.upkeep import unswept
 from regionseek.storage import inventory
+from regionseek.storage.files import Folder
 from regionseek.storage.store import Store
 
 POLL_SECONDS = 0.25
@@ -46,10 +47,11 @@ def check(service: Service) -> Report:
 
 def repair(service: Service, backup: Path | None = None) -> Report:
     """What counts as repaired is what a second check no longer finds."""
+    spares = [service.store.strays]
     if backup:
         manifest_in(backup)
-    folders = [backup, service.settings.data / file_checks.STRAYS]
-    found = _faults(service, [Store(folder) for folder in folders if folder and folder.is_dir()])
+        spares.append(Store(Folder(backup)))
+    found = _faults(service, spares)
     if not any(fault.mend for fault in found):
         return Report(found, [])
     for fault in found:

@@ -13,9 +13,8 @@ from regionseek.services.holding import Holding
 from regionseek.services.originals import read_in_place
 from regionseek.services.service import Service
 from regionseek.storage import blobs, generations, inventory
-from regionseek.storage.store import Store
+from regionseek.storage.store import STRAYS
 
-STRAYS = "strays"
 # No writer at work leaves its file untouched for this long.
 DRAFT_SECONDS = 600
 NAMED_USERS = 5
@@ -23,8 +22,8 @@ NAMED_USERS = 5
 
 def originals(scene: Scene) -> Iterator[Fault]:
     store = scene.service.store
-    for sha256 in inventory.stored_originals(scene.connection):
-        if store.sound_blob(sha256) is None:
+    for sha256, data in store.sound_blobs(inventory.stored_originals(scene.connection)):
+        if data is None:
             state = "missing" if store.blob(sha256) is None else "altered"
             users = ", ".join(inventory.users(scene.connection, sha256)[:NAMED_USERS])
             advice = f"The original of {users} is {state}. Repair from a backup, or upload it again."
@@ -34,7 +33,7 @@ def originals(scene: Scene) -> Iterator[Fault]:
 def unused_originals(scene: Scene) -> Iterator[Fault]:
     for sha256 in sorted(set(scene.blobs) - inventory.known_blobs(scene.connection)):
         if scene.service.store.blob(sha256) is not None:
-            detail = f"No row knows this file. A repair moves it to {STRAYS}/."
+            detail = f"No row knows this file. A repair moves it to {STRAYS}."
             yield Fault("stray_original", sha256, detail, partial(_set_aside, scene.service, sha256))
     for sha256 in inventory.forgotten_blobs(scene.connection):
         detail = "No image uses it, and it is not due to be removed."
@@ -98,8 +97,8 @@ def _set_aside(service: Service, sha256: str) -> None:
     """Never deleted: beside an older database, or the wrong one, it may be a picture's only copy."""
     with service.database.write() as connection:
         if blobs.adopt(connection, sha256) and (data := service.store.blob(sha256)) is not None:
-            Store(service.settings.data / STRAYS).put_blobs({sha256: data})
-            service.store.delete_blob(sha256)
+            service.store.strays.put_blobs({sha256: data})
+            service.store.delete_blobs([sha256])
 
 
 def _suspect(service: Service, sha256: str) -> None:

@@ -8,20 +8,24 @@ from pathlib import Path
 
 from sqlalchemy import exc
 
-from regionseek.errors import Conflict, NotFound
+from regionseek.errors import Conflict
+from regionseek.services import pairing
 from regionseek.services.service import Service, open_service
 from regionseek.settings import Settings
+from regionseek.storage.database import open_database
 
 # A file system's own, so a freshly mounted volume counts as empty.
 RECOVERED = "lost+found"
 
 
 @contextmanager
-def existing(settings: Settings) -> Iterator[Service]:
+def existing(settings: Settings, adopt: bool = False) -> Iterator[Service]:
     """Opening creates what it does not find, and a backup or a check of that would mislead."""
-    if not (settings.database_url or (settings.data / "regionseek.db").is_file()):
-        raise NotFound(f"{settings.data} has no database. Pass --data, or set REGIONSEEK_DATABASE_URL.")
+    pairing.require_database(settings)
     try:
+        if adopt:
+            with open_database(settings.database) as database:
+                pairing.adopt(settings, database)
         with open_service(settings) as service:
             yield service
     except exc.DatabaseError as error:

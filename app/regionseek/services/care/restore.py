@@ -1,18 +1,21 @@
-"""From a backup to a data folder and a database of either kind, which must both be empty."""
+"""From a backup to a data folder, a database of either kind and a store, which must all be empty."""
 
 import json
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 from regionseek.errors import Conflict, Invalid
 from regionseek.services import upkeep
-from regionseek.services.care.backup import FORMAT, MANIFEST, ROWS, Manifest, copy_originals, rows_in
+from regionseek.services.care import moving
+from regionseek.services.care.backup import FORMAT, MANIFEST, ROWS, Manifest, rows_in
 from regionseek.services.care.folders import digest, filling
 from regionseek.services.service import UNRESTORED, open_service
 from regionseek.settings import Settings
-from regionseek.storage import copying, generations, inventory
+from regionseek.storage import generations, inventory
 from regionseek.storage.database import open_database
-from regionseek.storage.store import Store, sync
+from regionseek.storage.files import Folder, sync
+from regionseek.storage.store import Store
 
 
 class BadBackup(Invalid):
@@ -20,32 +23,22 @@ class BadBackup(Invalid):
 
 
 def restore(settings: Settings, folder: Path) -> Manifest:
-    """The backup is only read. If it is refused, the data folder and the database stay empty."""
+    """The backup is only read. A refusal leaves all empty, and what was interrupted can be run again."""
     manifest, staged = manifest_in(folder), settings.data / UNRESTORED
-    with filling(settings.data):
-        # While this file is there, the service refuses the folder.
-        staged.touch()
-        sync([settings.data])
-        with open_database(settings.database) as database, database.read() as connection:
-            if not copying.is_empty(connection):
-                raise Conflict("The database is not empty. Set REGIONSEEK_DATABASE_URL to a new one.")
-        _stage(folder, manifest, staged, Store(settings.data))
-    with (
-        rows_in(staged) as source,
-        open_database(settings.database) as target,
-        source.read() as reading,
-        target.write() as writing,
-    ):
-        for table, rows in copying.batches(reading):
-            copying.add(writing, table, rows)
-        collections = inventory.every_collection(writing)
-        for generation_id in filter(None, (collection.generation_id for collection in collections)):
-            generations.mark_saved(writing, generation_id, change=0)
+    source, again = Store(Folder(folder)), staged.exists()
+    with nullcontext() if again else filling(settings.data):
+        _stage(folder, manifest, staged)
+        _verify(source, manifest, staged)
+        with rows_in(staged) as backup, backup.read() as rows, open_database(settings.database) as database:
+            store = (
+                None if again and moving.has_arrived(rows, database) else moving.reserve(settings, database)
+            )
+    if store:
+        with rows_in(staged) as backup, backup.read() as rows, open_database(settings.database) as database:
+            moving.move_in(rows, source, database, store)
     staged.unlink()
     sync([settings.data])
-    with open_service(settings) as service:
-        for collection in collections:
-            upkeep.save_index_of(service, collection.id)
+    _save_indexes(settings)
     return manifest
 
 
@@ -63,17 +56,36 @@ def manifest_in(folder: Path) -> Manifest:
         raise _damaged(f"{MANIFEST} cannot be read") from None
 
 
-def _stage(folder: Path, manifest: Manifest, staged: Path, store: Store) -> None:
-    """Copies and verifies all files. An older backup's rows are migrated in the copy."""
+def _stage(folder: Path, manifest: Manifest, staged: Path) -> None:
+    """While this copy is there, the service refuses the folder. An older backup's rows are migrated in it."""
+    staged.touch()
+    for journal in staged.parent.glob(f"{staged.name}-*"):
+        journal.unlink()
+    sync([staged.parent])
     if (
         not (folder / ROWS).is_file()
         or digest(shutil.copyfile(folder / ROWS, staged)) != manifest.rows_sha256
     ):
         raise _damaged(f"{ROWS} is missing or altered")
+    with rows_in(staged) as database, database.write() as connection:
+        collections = inventory.every_collection(connection)
+        for generation_id in filter(None, (collection.generation_id for collection in collections)):
+            generations.mark_saved(connection, generation_id, change=0)
+
+
+def _verify(source: Store, manifest: Manifest, staged: Path) -> None:
     with rows_in(staged) as database, database.read() as connection:
         originals = sorted(set(inventory.stored_originals(connection)) - set(manifest.lost))
-    if lost := copy_originals(Store(folder), store, originals):
+    if lost := [sha256 for sha256, data in source.sound_blobs(originals) if data is None]:
         raise _damaged(f"{len(lost):,} of its originals are missing or altered, such as {lost[0]}")
+
+
+def _save_indexes(settings: Settings) -> None:
+    with open_service(settings) as service:
+        with service.database.read() as connection:
+            collections = inventory.every_collection(connection)
+        for collection in collections:
+            upkeep.save_index_of(service, collection.id)
 
 
 def _damaged(how: str) -> BadBackup:

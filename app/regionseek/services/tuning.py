@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from regionseek.errors import Conflict, TooFewExamples
 from regionseek.profiles.profile import Profile
 from regionseek.services import catalogue, indexing
+from regionseek.services.crossvalidation import CrossValidation, Probe, Tuning
 from regionseek.services.service import Service
-from regionseek.services.trials import Probe, Trials, Tuning
 from regionseek.storage import collections, facts, generations, images, labels
 from regionseek.storage.collections import Collection
 from regionseek.storage.packing import unpack_signatures
@@ -21,13 +21,13 @@ LEAST_QUERIES, MOST_QUERIES = 10, 200
 def tune(service: Service, name: str, field: str) -> Tuning:
     with service.database.read() as connection:
         collection = catalogue.find(connection, name)
-        trials = _trials(service, connection, collection, field)
+        validation = _validation(service, connection, collection, field)
     with service.turnstile.turn():
-        tuning = trials.tuning(collection.tuned_weights or {})
+        tuning = validation.tuning(collection.tuned_weights or {})
     if tuning.better:
         with service.database.write() as connection:
             locked = indexing.locked(connection, collection.id)
-            _check_settled(locked, trials.snapshot.generation.profile)
+            _check_settled(locked, validation.snapshot.generation.profile)
             collections.assign(connection, locked, tuned_weights=tuning.weights)
     return tuning
 
@@ -37,7 +37,9 @@ def clear(service: Service, name: str) -> None:
         collections.assign(connection, catalogue.lock(connection, name), tuned_weights=None)
 
 
-def _trials(service: Service, connection: Connection, collection: Collection, field: str) -> Trials:
+def _validation(
+    service: Service, connection: Connection, collection: Collection, field: str
+) -> CrossValidation:
     probes = list(_probes(connection, collection, field))
     kinds, loaded = len({probe.label for probe in probes}), service.shelf.current(connection, collection)
     if loaded is None or len(probes) < LEAST_QUERIES or kinds < 2:
@@ -50,7 +52,7 @@ def _trials(service: Service, connection: Connection, collection: Collection, fi
     _check_settled(collection, loaded.snapshot.generation.profile)
     labelled = np.zeros(loaded.change + 1, bool)
     labelled[labels.keys(connection, collection.id, field)] = True
-    return Trials(loaded.snapshot, probes, labelled)
+    return CrossValidation(loaded.snapshot, probes, labelled)
 
 
 def _probes(connection: Connection, collection: Collection, field: str) -> Iterator[Probe]:

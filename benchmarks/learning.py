@@ -11,10 +11,10 @@ from regionseek.ranking.classifiers import CLASSIFIERS, accuracy
 from regionseek.ranking.feedback import Feedback
 from regionseek.ranking.metrics import average_precision
 from regionseek.services.answering import Question, answer
+from regionseek.services.crossvalidation import CrossValidation, Probe
 from regionseek.services.evaluation.bench import Bench
 from regionseek.services.features import feature_rows
 from regionseek.services.ranker import Strategy
-from regionseek.services.trials import Probe, Trials
 
 JUDGED = 10
 HEADINGS = {
@@ -59,7 +59,7 @@ def tuning(bench: Bench) -> list[str]:
         if trial.own
     ]
     started = process_time()
-    found = Trials(bench.snapshot, probes, np.ones(len(bench.signatures) + 1, bool)).tuning({})
+    found = CrossValidation(bench.snapshot, probes, np.ones(len(bench.signatures) + 1, bool)).tuning({})
     return [f"{found.current_map:.3f}", f"{found.tuned_map:.3f}", f"{process_time() - started:.0f}"]
 
 

@@ -36,6 +36,7 @@ def test_json_may_give_metadata_by_file():
         ('[{"file": "a.jpg", "id": 1.0}]', "neither text nor a whole number"),
         ('[{"file": "a.jpg"},]', "not valid JSON"),
         ('{"a.jpg": {"n": 1}, "a.jpg": {"n": 2}}', "key 'a.jpg' twice"),
+        ('[{"file": "a.jpg", "price": NaN}]', "no NaN. Write null"),
         ('["a.jpg"]', "list of objects"),
     ],
 )

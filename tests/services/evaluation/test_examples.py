@@ -46,6 +46,7 @@ def test_accents_may_be_spelled_either_way_and_labels_come_from_any_column(folde
         ("file,label,x,y\nstray.jpg,a,1,2", "Line 2 .* all of x, y, width and height"),
         ("file,label,x,y,width,height\nstray.jpg,a,0.5,0.5,0.9,0.8", "Line 2 .* in pixels"),
         ("file;label;x;y;width;height\nstray.jpg;a;1,5;2;30;40", "Line 2 .* A box is x,y,width,height"),
+        ("file;label;x;y;width;height\nstray.jpg;a;1.200;2;30;40", "Line 2 .* 1.200 may mark thousands"),
         ("file,class\nstray.jpg,a", "no labels in a column named 'label'"),
     ],
 )

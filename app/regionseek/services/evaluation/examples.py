@@ -1,5 +1,6 @@
 """Labelled pictures, from a folder a class or from a table. Those with one label match each other."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from regionseek.vision.signatures import SUFFIXES
 TABLE = "truth.csv"
 ROLES = ("both", "index", "query")
 BOX = ("x", "y", "width", "height")
+THOUSANDS = re.compile(r"[1-9]\d?\.\d{3}")
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,10 @@ def _box(row: Row) -> Box | None:
         return None
     if len(numbers) < len(BOX):
         raise Invalid("A box needs all of x, y, width and height.")
+    if any(map(str.isdecimal, numbers)) and (odd := next(filter(THOUSANDS.fullmatch, numbers), None)):
+        raise Invalid(
+            f"The point in {odd} may mark thousands or a fraction. Write whole pixels, with no point."
+        )
     box = Box.parse(",".join(numbers))
     if min(box.width, box.height) < 2:
         raise Invalid(f"The box {','.join(numbers)} is too small. Give it in pixels.")

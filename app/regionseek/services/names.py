@@ -5,18 +5,15 @@ import json
 import re
 
 from regionseek.errors import Invalid, TooLarge
+from regionseek.filenames import UNSTORABLE
 from regionseek.storage.images import PAGE_ID_STEM, Metadata
 
 DEFAULT_COLLECTION = "default"
 COLLECTION_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 # An id is one segment of a URL's path, and clients would resolve "." and ".." before sending them.
 IMAGE_ID = r"(?!\.\.?$)[^/\x00-\x1f\x7f\ud800-\udfff]{1,200}"
-MAX_NAME_LENGTH = 1024
 MAX_METADATA_BYTES = 64 * 1024
 MAX_METADATA_DEPTH = 16
-
-# PostgreSQL stores no NUL, and half of a surrogate pair has no UTF-8.
-UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class BadMetadata(Invalid):
@@ -55,11 +52,6 @@ def default_image_id(name: str, sha256: str) -> str:
 
 def page_id(first: str, page: int) -> str:
     return f"{first[:PAGE_ID_STEM]}~{page + 1}"
-
-
-def file_name(name: str) -> str:
-    """An odd name is mended and never refused. Names that differ stay different."""
-    return UNSTORABLE.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)[-MAX_NAME_LENGTH:]
 
 
 def metadata(value: object) -> Metadata:

@@ -3,7 +3,9 @@ WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY migrations migrations
 COPY app app
-RUN python -m venv /opt/regionseek && /opt/regionseek/bin/pip install --no-cache-dir -c constraints.txt .
+ARG EXTRAS=""
+RUN python -m venv /opt/regionseek \
+    && /opt/regionseek/bin/pip install --no-cache-dir -c constraints.txt ".${EXTRAS:+[$EXTRAS]}"
 
 FROM python:3.11-slim
 COPY --from=build /opt/regionseek /opt/regionseek

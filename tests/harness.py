@@ -137,28 +137,36 @@ def in_process(settings):
         yield InProcess(service, http)
 
 
-class Server:
-    """`regionseek serve`, in a process group of its own."""
+class Process:
+    """A command of `regionseek`, in a process group of its own."""
 
-    def __init__(self, data, *options, **settings):
-        self.data, self.options, self.log = data, options, data.with_suffix(".log")
+    def __init__(self, data, *words, **settings):
+        self.data, self.words, self.log = data, words, data.with_suffix(".log")
         settings = {"profile": "classic", "lease_seconds": 3, "describers": 2} | settings
         self.environment = os.environ | {f"REGIONSEEK_{k.upper()}": str(v or "") for k, v in settings.items()}
 
     def __enter__(self):
-        command = [
-            sys.executable,
-            "-m",
-            "regionseek",
-            "serve",
-            "--port",
-            "0",
-            "--data",
-            self.data,
-            *self.options,
-        ]
+        command = [sys.executable, "-m", "regionseek", *self.words, "--data", self.data]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, env=self.environment, stderr=log, start_new_session=True)
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def kill(self):
+        """With all its children, as when its machine goes down."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+
+class Server(Process):
+    def __init__(self, data, *options, **settings):
+        super().__init__(data, "serve", "--port", "0", *options, **settings)
+
+    def __enter__(self):
+        super().__enter__()
         self.url = eventually(self._address)
         self.http = httpx.Client(base_url=self.url, timeout=PATIENCE_SECONDS, trust_env=False)
         ok(self.http.get("/ready"))
@@ -166,9 +174,7 @@ class Server:
 
     def __exit__(self, *_):
         self.http.close()
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        self.kill()
 
     def _address(self):
         assert self.process.poll() is None, self.log.read_text()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from regionseek.errors import Invalid, NotFound, TooLarge, Unavailable
+from regionseek.errors import Invalid, NotFound, Problem, TooLarge, Unavailable
 from regionseek.services.service import Service
 from regionseek.settings import Settings
 from regionseek.storage.pictures import Content
@@ -18,7 +18,7 @@ class MissingOriginal(NotFound):
     code = "missing_original"
 
 
-class UnmountedFolder(Unavailable, MissingOriginal):
+class UnmountedFolder(Unavailable):
     """The fault of this machine and not of the file, so a job waits for another worker."""
 
     code = "unmounted_folder"
@@ -37,11 +37,11 @@ class Original:
 
 
 def original(service: Service, sha256: str, location: str | None) -> bytes:
-    missing = MissingOriginal("The stored original of this image is gone. Upload it again.")
+    missing: Problem = MissingOriginal("The stored original of this image is gone. Upload it again.")
     if location is not None:
         try:
             return _unchanged(service.settings, sha256, location)
-        except MissingOriginal as problem:
+        except (MissingOriginal, UnmountedFolder) as problem:
             # The same bytes may have been uploaded too.
             missing = problem
     if (data := service.store.blob(sha256)) is None:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from regionseek.box import Box
 from regionseek.profiles.profile import Profile, extractor_key
 from regionseek.services.gallery import find_image
-from regionseek.services.originals import MissingOriginal, original
+from regionseek.services.originals import MissingOriginal, UnmountedFolder, original
 from regionseek.services.service import Service
 from regionseek.storage import images, pictures
 from regionseek.storage.collections import Collection
@@ -92,7 +92,7 @@ class Subject:
             data = self._once(
                 "original", partial(original, self.service, self.image.sha256, self.image.location)
             )
-        except MissingOriginal:
+        except (MissingOriginal, UnmountedFolder):
             return self._from_thumbnail(self.image, side, box)
         return self.service.decode(data, side, box=box, page=self.image.page)
 

@@ -22,7 +22,7 @@ PARTS_AT_ONCE = 4
 # 30 s, which a large index outlasts.
 RETRIES = 3
 RETRY_TIME = timedelta(seconds=5)
-SILENCE = timedelta(seconds=20)
+SILENCE = timedelta(seconds=30)
 TRANSFER_TIME = timedelta(hours=6)
 
 _ADDRESS = r"https?://[^\s@/]+(/\S*)?", "a URL such as http://host:8333, without a password"
@@ -67,9 +67,9 @@ class Bucket:
                 raise DiskFull(f"The data folder cannot take a saved index: {error.strerror}.") from error
             yield copy if copy.tell() else None
 
-    def _pieces(self, path: str) -> Iterator[memoryview]:
+    def _pieces(self, path: str) -> Iterator[bytes]:
         with _asking(), suppress(FileNotFoundError):
-            yield from map(memoryview, self._objects.get(path).stream())
+            yield from self._objects.get(path).stream()
 
     def write(self, files: Mapping[str, bytes]) -> None:
         with ThreadPoolExecutor(PUTS_AT_ONCE) as threads:

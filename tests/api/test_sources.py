@@ -8,6 +8,7 @@ import os
 import pytest
 from PIL import Image
 
+from regionseek.services.working import work_on_queue
 from regionseek.storage import jobs
 from tests.harness import Collection, in_process, names, ok, problem
 from tests.pictures import jpeg, jpegs, saved, scene
@@ -88,6 +89,21 @@ def test_a_delete_withdraws_the_images_next_version(collection):
     ok(collection.delete(collection.ids()["a.jpg"]))
     collection.site.settle()
     assert collection.images() == []
+
+
+def test_a_delete_spares_the_files_other_pages_and_another_picture_of_its_name(alone):
+    collection = Collection(alone)
+    collection.send({"book.tif": tiff(1, 2)}, source="nas")
+    work_on_queue(alone.service, alone.crew)
+    collection.send({"book.tif": tiff(3)}, source="nas")
+    ok(collection.delete(collection.ids()["book.tif"]))
+    alone.settle()
+    assert sorted(image["page"] for image in collection.images()) == [1, 2]
+
+
+def test_a_refused_put_creates_no_collection(collection):
+    problem(collection.put("a", b"text"), 422, "not_an_image")
+    problem(collection.http.get(collection.url), 404)
 
 
 def test_a_job_keeps_no_metadata_of_what_it_has_indexed_or_skipped(collection):

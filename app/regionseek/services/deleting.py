@@ -54,11 +54,11 @@ def _matching(connection: Connection, collection: Collection, only: Filter) -> l
 
 
 def _remove(connection: Connection, collection: Collection, gone: Sequence[Image]) -> None:
-    # A new version, a file in place or a URL that is queued has no id until it is read.
     by_source = defaultdict(set)
     for image in gone:
-        by_source[image.source].add(image.name)
+        if image.page == 0:
+            by_source[image.source].add(image.name)
     for source, file_names in by_source.items():
-        queue.supersede_files(connection, collection.id, source, file_names)
+        queue.supersede_unread(connection, collection.id, source, file_names)
     queue.forget_bytes(connection, collection.id, {image.sha256 for image in gone})
     indexing.remove(connection, collection, gone)

@@ -52,9 +52,8 @@ def put(
 ) -> tuple[Image, bool]:
     """The image, searchable, and whether it is new. A replacement keeps the name and metadata not given."""
     names.image_id(image_id)
-    with service.database.write() as connection:
-        collection_id = catalogue.find_or_create(service, connection, collection).id
     with service.turnstile.turn(), Holding(service) as holding:
+        collection_id = _found_or_created(service, collection, data).id
         content = Content(holding.put(data))
 
         def describe(profile: Profile) -> dict[Content, Description]:
@@ -80,6 +79,16 @@ def put(
             entry = entry if metadata is None else replace(entry, metadata=names.metadata(metadata))
             [image] = writer.add([entry], [old] if old else [])
     return image, old is None
+
+
+def _found_or_created(service: Service, name: str, data: bytes) -> Collection:
+    """A file that is no picture creates no collection, and fetches no model."""
+    with service.database.read() as connection:
+        if found := collections.find(connection, names.collection_name(name)):
+            return found
+    service.decode(data, describing.THUMBNAIL_SIDE)
+    with service.database.write() as connection:
+        return catalogue.find_or_create(service, connection, name)
 
 
 def patch(service: Service, collection: str, image_id: str, changes: Metadata) -> Image:

@@ -87,14 +87,17 @@ def supersede(connection: Connection, collection_id: int, image_ids: Collection[
     return _withdraw(connection, items.c.collection_id == collection_id, "image_id", list(image_ids))
 
 
-def supersede_files(
+def supersede_files(connection: Connection, collection_id: int, source: str, names: Collection[str]) -> None:
+    """The same for a source's files, with all their pages, when new versions of them are queued."""
+    _withdraw(connection, _of_source(collection_id, source), "name", list(names))
+
+
+def supersede_unread(
     connection: Connection, collection_id: int, source: str | None, names: Collection[str]
 ) -> None:
-    """The same for files that are known by name: those of a source, and URLs, whose source may be None."""
-    known_by_name = items.c.source == source
-    if source is None:
-        known_by_name &= items.c.location.is_not(None)
-    _withdraw(connection, (items.c.collection_id == collection_id) & known_by_name, "name", list(names))
+    """The same for items whose id is known only when their turn comes: new versions, files in place, URLs."""
+    unread = items.c.location.is_not(None) | (items.c.replace & items.c.source.is_not(None))
+    _withdraw(connection, _of_source(collection_id, source) & unread & ~items.c.id_given, "name", list(names))
 
 
 def forget_bytes(connection: Connection, collection_id: int, hashes: Collection[str]) -> None:
@@ -118,6 +121,10 @@ def _withdraw(connection: Connection, scope: ColumnElement[bool], column: str, v
     for job_id, ended in by_job.items():
         settle(connection, job_id, ended)
     return sum(map(len, by_job.values()))
+
+
+def _of_source(collection_id: int, source: str | None) -> ColumnElement[bool]:
+    return (items.c.collection_id == collection_id) & (items.c.source == source)
 
 
 def _unlocked(condition: ColumnElement[bool]) -> Select:

@@ -10,6 +10,8 @@ from regionseek.cli import (
     care,
     classify,
     collections,
+    compare,
+    duplicates,
     evaluate,
     images,
     ingest,
@@ -41,9 +43,9 @@ app.command()(service.worker)
 app.command()(samples.samples)
 app.command()(ingest.ingest)
 app.command()(search.search)
-app.command()(search.compare)
+app.command()(compare.compare)
 app.command()(classify.classify)
-app.command()(collections.duplicates)
+app.command()(duplicates.duplicates)
 app.command()(collections.reindex)
 app.command()(evaluate.evaluate)
 app.command()(tune.tune)

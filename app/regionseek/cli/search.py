@@ -1,4 +1,4 @@
-"""`regionseek search` and `regionseek compare`"""
+"""`regionseek search`"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -112,23 +112,6 @@ def _search_each(collection: "Collection", files: Sequence[Path], shared: "Optio
             if outcome.results:
                 show_hits(outcome.results, shared["offset"] or 0)
     if any(outcome.error for outcome in outcomes):
-        raise typer.Exit(INCOMPLETE)
-
-
-def compare(
-    image: Path, other: Path, box: options.Box = None, url: options.Url = None, as_json: options.Json = False
-) -> None:
-    """Say whether OTHER is a copy of IMAGE, or shows its box, and where."""
-    with connect(url) as client:
-        found = client.compare(image, other, box=box)
-    if as_json:
-        output.dump(found)
-    elif found.is_copy or found.verified:
-        verdict = "A copy" if found.is_copy else "The same thing"
-        output.say(f"{verdict}, at {found.box}." if found.box else f"{verdict}.")
-    else:
-        output.say("No match.")
-    if not (found.is_copy or found.verified):
         raise typer.Exit(INCOMPLETE)
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Literal
 from unicodedata import normalize
@@ -22,8 +23,13 @@ class Found:
 
     name: str
     """Its path below the root, with forward slashes."""
-    path: Path
+    location: str
     kind: Literal["file", "clutter", "excluded", "unreadable"]
+
+    @cached_property
+    def path(self) -> Path:
+        """Made on demand, since it takes longer than finding the file."""
+        return Path(self.location)
 
 
 def is_clutter(name: str) -> bool:
@@ -60,16 +66,16 @@ def _walk(
             raise PermissionError
         entries = [] if real in above else sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:
-        yield Found(prefix.rstrip("/"), folder, "unreadable")
+        yield Found(prefix.rstrip("/"), str(folder), "unreadable")
         return
     for entry in entries:
-        name, path = prefix + entry.name, folder / entry.name
+        name, path = prefix + entry.name, entry.path
         if is_excluded(name, exclude):
             yield Found(name, path, "excluded")
         elif is_clutter(entry.name):
             yield Found(name, path, "clutter")
         elif _holds(entry.is_dir):
-            yield from _walk(path, f"{name}/", exclude, may_enter, above | {real})
+            yield from _walk(Path(path), f"{name}/", exclude, may_enter, above | {real})
         else:
             yield Found(name, path, "file" if _holds(entry.is_file) else "unreadable")
 

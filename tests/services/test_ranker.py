@@ -1,3 +1,5 @@
+from concurrent.futures import Future
+
 import numpy as np
 import pytest
 from skimage import data
@@ -6,8 +8,9 @@ from regionseek.errors import Invalid, UnknownChoice
 from regionseek.profiles.profile import load_profile
 from regionseek.ranking.fusion import FUSIONS
 from regionseek.services.generation import Generation
-from regionseek.services.ranker import Strategy, rank
+from regionseek.services.ranker import Poll, Strategy, rank
 from regionseek.services.snapshot import Snapshot
+from regionseek.services.subject import Pending
 from regionseek.values import Picture
 
 CLASSIC = load_profile("classic")
@@ -24,8 +27,9 @@ def indexed(described):
     return Snapshot.empty(generation).extended(range(1, len(described) + 1), generation.encode(described))
 
 
-def ranked(snapshot, asked, allowed=None, boxed=False, **strategy):
-    return rank(snapshot, asked, Strategy(**strategy), boxed=boxed, allowed=allowed)
+def ranked(snapshot, asked, allowed=None, boxed=False, encoded=None, **strategy):
+    checked = Strategy(**strategy).checked(snapshot.generation.profile)
+    return rank(Poll(snapshot, asked, checked, allowed, boxed, encoded))
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +87,7 @@ def test_keypoints_abstain_on_a_blank_picture_and_the_others_answer(snapshot, vi
 @pytest.mark.parametrize("row", [0, 9])
 def test_stored_signatures_rank_like_the_regions_they_came_from(snapshot, views, row):
     (encoded,) = snapshot.generation.encode([views[row]])
-    stored = rank(snapshot, {}, Strategy(), boxed=False, allowed=None, encoded=encoded).ranking
+    stored = ranked(snapshot, {}, encoded=encoded).ranking
     assert np.array_equal(stored.scores, ranked(snapshot, views[row]).ranking.scores)
     assert stored.keys[0] == row + 1
 
@@ -132,3 +136,14 @@ def test_a_system_that_weighs_nothing_is_not_asked():
 def test_a_bad_strategy_says_what_would_do(strategy, error, message):
     with pytest.raises(error, match=message):
         strategy.checked(CLASSIC)
+
+
+def test_a_system_can_be_asked_before_the_others_regions_have_come(snapshot, views):
+    described = Future()
+    described.set_result(views[3]["keypoints"])
+    asked = Pending({"keypoints": described, "segments": (late := Future())})
+    poll = Poll(snapshot, asked, Strategy().checked(CLASSIC), None, boxed=False)
+    early = poll.ballot("keypoints")
+    late.set_result(views[3]["segments"])
+    assert rank(poll).ballots["keypoints"].ranking is early.ranking
+    assert np.array_equal(rank(poll).ranking.scores, ranked(snapshot, views[3]).ranking.scores)

@@ -1,8 +1,9 @@
 import numpy as np
 
 from regionseek.profiles.verification import Verification
-from regionseek.services.verification import verify
+from regionseek.services.verification import Verifier
 from regionseek.values import Ranking
+from regionseek.vision.geometry.verdict import Judge
 from tests.edits import EDITS, keypoints, keypoints_of, photo
 
 QUERY, OTHER = keypoints_of("astronaut"), keypoints_of("coffee")
@@ -21,7 +22,10 @@ def verified(stored, by_keypoints=None, settings=Verification(), **options):  # 
         loaded.extend(keys)
         return {key: stored[key] for key in keys if stored[key] is not None}
 
-    return verify(listed(range(len(stored))), by_keypoints, QUERY, load, settings, **options), loaded
+    verifier = Verifier(Judge(QUERY), load, settings, **options)
+    if by_keypoints:
+        verifier.follow(by_keypoints)
+    return verifier.verified(listed(range(len(stored)))), loaded
 
 
 def test_copies_move_to_the_front_least_edited_first_and_the_rest_keep_their_order():

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,11 +13,11 @@ from regionseek.profiles.profile import Profile
 from regionseek.ranking.confidence import NEIGHBOURHOOD, VERIFIED, Calibration, uncalibrated
 from regionseek.ranking.feedback import NO_FEEDBACK, Feedback
 from regionseek.ranking.normalise import shares
-from regionseek.services.ranker import TEXT, Ranked, Strategy, rank
+from regionseek.services.ranker import TEXT, Poll, Ranked, Strategy, rank
 from regionseek.services.snapshot import Snapshot
-from regionseek.services.verification import verify
+from regionseek.services.verification import Verified, Verifier
 from regionseek.values import Frame, Ranking, Regions, Signature
-from regionseek.vision.geometry.verdict import Verdict
+from regionseek.vision.geometry.verdict import Judge, Verdict
 
 Load = Callable[[str, Sequence[int]], Mapping[int, Regions]]
 """From an extractor's name and some keys to those images' stored regions."""
@@ -25,7 +26,7 @@ Load = Callable[[str, Sequence[int]], Mapping[int, Regions]]
 @dataclass(frozen=True)
 class Question:
     asked: Mapping[str, Regions] = field(default_factory=dict)
-    """The picture's, or its box's, regions by extractor."""
+    """The picture's, or its box's, regions by extractor. Some may be still to come, and are waited for."""
     frame: Frame | None = None
     read: Mapping[str, Regions] = field(default_factory=dict)
     """The text's regions by extractor."""
@@ -105,36 +106,38 @@ class Answer:
 def answer(
     snapshot: Snapshot, question: Question, strategy: Strategy, allowed: np.ndarray | None, load: Load
 ) -> Answer:
+    return begin(snapshot, question, strategy, allowed, load)()
+
+
+def begin(
+    snapshot: Snapshot, question: Question, strategy: Strategy, allowed: np.ndarray | None, load: Load
+) -> Callable[[], Answer]:
+    """Settles what keypoints alone can, while the networks still run. Gives the rest, once they are done."""
     profile = snapshot.generation.profile
-    ranked = rank(
-        snapshot,
-        question.asked,
-        strategy,
-        boxed=bool(question.frame),
-        allowed=allowed,
-        encoded=question.encoded,
-        read=question.read,
-        feedback=question.feedback,
-    )
-    ranking, settings = _kept(ranked.ranking, question.twins, invert=True), profile.verification
-    extractor = profile.systems[settings.system].extractor if settings else ""
-    if not (settings and extractor in question.asked):
-        if question.only_copies:
-            raise Invalid(
-                "Telling copies takes a picture, and a profile whose keypoints are among the systems."
-            )
-        return Answer(profile, question, ranked, question.feedback.obeyed(ranking), {})
-    by_keypoints = ranked.by_system.get(settings.system)
-    verified = verify(
-        ranking,
-        by_keypoints and _kept(by_keypoints, question.twins, invert=True),
-        question.asked[extractor],
-        lambda keys: load(extractor, keys),
-        settings,
-        every_copy=question.only_copies,
-    )
+    strategy = strategy.checked(profile)
+    poll = Poll(snapshot, question.asked, strategy, allowed, bool(question.frame), question.encoded)
+    verifier = _verifier(profile, question, load)
+    if verifier and (ballot := poll.ballot(verifier.settings.system)):
+        verifier.follow(_kept(ballot.ranking, question.twins, invert=True))
+    return partial(_finish, replace(question, asked=dict(question.asked)), poll, verifier)
+
+
+def _verifier(profile: Profile, question: Question, load: Load) -> Verifier | None:
+    settings = profile.verification
+    if settings and (extractor := profile.systems[settings.system].extractor) in question.asked:
+        judge = Judge(question.asked[extractor], settings.thresholds)
+        return Verifier(judge, partial(load, extractor), settings, question.only_copies)
+    if question.only_copies:
+        raise Invalid("Telling copies takes a picture, and a profile whose keypoints are among the systems.")
+    return None
+
+
+def _finish(question: Question, poll: Poll, verifier: Verifier | None) -> Answer:
+    profile, ranked = poll.snapshot.generation.profile, rank(poll, question.read, question.feedback)
+    ranking = _kept(ranked.ranking, question.twins, invert=True)
+    verified = verifier.verified(ranking) if verifier else Verified(ranking, {})
     # A text asks for something that the picture alone does not show, so likeness must not overrule it.
-    ranking = verified.ranking if strategy.rerank and not question.read else ranking
+    ranking = verified.ranking if poll.strategy.rerank and not question.read else ranking
     if question.only_copies:
         ranking = _kept(ranking, [key for key, verdict in verified.verdicts.items() if verdict.copy])
     return Answer(profile, question, ranked, question.feedback.obeyed(ranking), verified.verdicts)

@@ -11,7 +11,7 @@ from regionseek.ranking.classifiers import folds_of
 from regionseek.ranking.metrics import average_precision
 from regionseek.ranking.normalise import tabulated
 from regionseek.ranking.weighting import leads, learned
-from regionseek.services.ranker import Ranked, Strategy, rank
+from regionseek.services.ranker import Poll, Ranked, Strategy, rank
 from regionseek.services.snapshot import Snapshot
 from regionseek.values import Signature
 
@@ -90,4 +90,5 @@ class CrossValidation:
         )
 
     def _ranked(self, probe: Probe, strategy: Strategy) -> Ranked:
-        return rank(self.snapshot, {}, strategy, boxed=False, allowed=self.labelled, encoded=probe.signatures)
+        strategy = strategy.checked(self.snapshot.generation.profile)
+        return rank(Poll(self.snapshot, {}, strategy, self.labelled, boxed=False, encoded=probe.signatures))

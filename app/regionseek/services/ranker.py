@@ -76,32 +76,56 @@ class Ranked:
         return np.where(np.isnan(frames), WHOLE, frames)
 
 
-def rank(
-    snapshot: Snapshot,
-    asked: Mapping[str, Regions],
-    strategy: Strategy,
-    *,
-    boxed: bool,
-    allowed: np.ndarray | None,
-    encoded: Mapping[str, Signature] | None = None,
-    read: Mapping[str, Regions] | None = None,
-    feedback: Feedback = NO_FEEDBACK,
-) -> Ranked:
-    """`asked` holds the picture's regions by extractor, and `read` the text's. A system with none abstains.
+@dataclass(frozen=True)
+class Poll:
+    """One query, put to a snapshot's systems. Each is asked once, and a system with no regions abstains."""
 
-    `encoded` spares the encoding of an indexed image: its signatures by system, of the snapshot's generation.
-    """
-    profile = snapshot.generation.profile
-    strategy = strategy.checked(profile)
-    seen, told = (
-        encoded or _signatures(snapshot, asked, strategy),
-        _signatures(snapshot, read or {}, strategy),
-    )
-    # A whole picture's few true matches would be drowned by expansion. Diffusion serves it better.
-    ballots = _ballots(snapshot, seen, strategy, allowed, expand=boxed)
-    ballots |= {
-        name + TEXT: each for name, each in _ballots(snapshot, told, strategy, allowed, expand=True).items()
-    }
+    snapshot: Snapshot
+    asked: Mapping[str, Regions]
+    """The picture's regions by extractor."""
+    strategy: Strategy
+    """As `Strategy.checked` gives it."""
+    allowed: np.ndarray | None
+    boxed: bool
+    """Only then is the query expanded, which would drown a whole picture's few true matches."""
+    encoded: Mapping[str, Signature] | None = None
+    """An indexed image's signatures by system, of the snapshot's generation, which spare encoding it."""
+    _cast: dict[str, Ballot | None] = field(default_factory=dict)
+
+    def ballot(self, system: str) -> Ballot | None:
+        if system in self.strategy.weights and system not in self._cast:
+            self._cast[system] = self._ask(system)
+        return self._cast.get(system)
+
+    def ballots(self) -> dict[str, Ballot]:
+        ballots = {name: ballot for name in self.strategy.weights if (ballot := self.ballot(name))}
+        if not (ballots and self.strategy.rerank):
+            return ballots
+        systems = self.snapshot.generation.profile.systems
+        greatest = max(ballot.conviction for ballot in ballots.values())
+        return {name: each.quietened(systems[name].quieting, greatest) for name, each in ballots.items()}
+
+    def _ask(self, name: str) -> Ballot | None:
+        profile, index = self.snapshot.generation.profile, self.snapshot.indexes[name]
+        if not (query := self._signature(name)):
+            return None
+        rounds = profile.systems[name].expansion if self.boxed and self.strategy.rerank else 0
+        ballot = Ballot.cast(index, query, self.strategy.weights[name], rounds, self.allowed, profile.depth)
+        return ballot if ballot.ranking else None
+
+    def _signature(self, name: str) -> Signature | None:
+        if self.encoded:
+            return self.encoded.get(name)
+        generation = self.snapshot.generation
+        bag = self.asked.get(generation.profile.systems[name].extractor)
+        return generation.signatures(name, [bag])[0] if bag else None
+
+
+def rank(poll: Poll, read: Mapping[str, Regions] | None = None, feedback: Feedback = NO_FEEDBACK) -> Ranked:
+    """`read` holds the text's regions by extractor."""
+    snapshot, strategy, allowed, boxed = poll.snapshot, poll.strategy, poll.allowed, poll.boxed
+    profile, told = snapshot.generation.profile, Poll(snapshot, read or {}, strategy, allowed, boxed=True)
+    ballots = poll.ballots() | {name + TEXT: each for name, each in told.ballots().items()}
     if not ballots:
         return Ranked(NOTHING, {}, lambda: NOTHING)
     if feedback:
@@ -116,39 +140,6 @@ def rank(
         return Ranked(ranking, ballots, lambda: NOTHING)
     diffused = cache(partial(_diffused, ranking, list(ballots.values()), profile.diffusion, feedback))
     return Ranked(diffused()[0] if strategy.rerank else ranking, ballots, lambda: diffused()[1])
-
-
-def _signatures(
-    snapshot: Snapshot, regions: Mapping[str, Regions], strategy: Strategy
-) -> dict[str, Signature]:
-    systems = snapshot.generation.profile.systems
-    return {
-        name: snapshot.generation.signatures(name, [bag])[0]
-        for name in strategy.weights
-        if (bag := regions.get(systems[name].extractor))
-    }
-
-
-def _ballots(
-    snapshot: Snapshot,
-    queries: Mapping[str, Signature],
-    strategy: Strategy,
-    allowed: np.ndarray | None,
-    *,
-    expand: bool,
-) -> dict[str, Ballot]:
-    profile, ballots = snapshot.generation.profile, {}
-    for name in filter(queries.__contains__, strategy.weights):
-        rounds = profile.systems[name].expansion if expand and strategy.rerank else 0
-        ballot = Ballot.cast(
-            snapshot.indexes[name], queries[name], strategy.weights[name], rounds, allowed, profile.depth
-        )
-        if ballot.ranking:
-            ballots[name] = ballot
-    if not (ballots and strategy.rerank):
-        return ballots
-    greatest = max(ballot.conviction for ballot in ballots.values())
-    return {name: each.quietened(profile.systems[name].quieting, greatest) for name, each in ballots.items()}
 
 
 def _diffused(

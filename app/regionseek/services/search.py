@@ -1,6 +1,6 @@
 """A search: find the query's regions, rank the collection, and cut a page of hits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from regionseek.errors import Invalid
 from regionseek.profiles.profile import Profile, extractor_key
 from regionseek.ranking.feedback import NO_FEEDBACK, Feedback
 from regionseek.services import catalogue, names
-from regionseek.services.answering import Answer, Question, answer
+from regionseek.services.answering import Answer, Question, begin
 from regionseek.services.gallery import find_image
 from regionseek.services.hits import Hit, hits
 from regionseek.services.order import Order
@@ -84,15 +84,20 @@ class Run:
         readers, feedback = self._readers(), self._feedback()
         if loaded is None:
             return []
-        with timed("describe").time():
-            question = replace(self._question(loaded, subject, readers), feedback=feedback)
         # With a text, the picture itself is not what is asked for.
         twins = [] if readers else [key for key in twins if key not in feedback.negative]
 
-        def order(allowed: np.ndarray) -> Order:
+        def begun(allowed: np.ndarray) -> Callable[[], Answer]:
             asked = replace(question, twins=[key for key in twins if allowed[key]])
             mask = None if allowed.all() else allowed
-            answers.append(answer(loaded.snapshot, asked, request.strategy, mask, self._load))
+            return begin(loaded.snapshot, asked, request.strategy, mask, self._load)
+
+        with timed("describe").time():
+            question = replace(self._question(loaded, subject, readers), feedback=feedback)
+            first = begun(eligible := self._allowed(loaded))
+
+        def order(allowed: np.ndarray) -> Order:
+            answers.append((begun(allowed) if answers else first)())
             return Order.of(answers[-1], request.min_confidence)
 
         page = slice(request.offset, request.offset + request.limit)
@@ -101,7 +106,7 @@ class Run:
             self.connection, self.collection.id, page, request.filter, request.group_by, thresholded
         )
         with timed("rank").time():
-            cut = pager.cut(order, self._allowed(loaded))
+            cut = pager.cut(order, eligible)
         with timed("locate").time():
             return hits(*cut, answers[0], request.explain)
 

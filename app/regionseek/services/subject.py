@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -21,6 +21,7 @@ from regionseek.storage.images import Image
 from regionseek.storage.packing import unpack_regions
 from regionseek.storage.pictures import Content
 from regionseek.values import Frame, Picture, Regions
+from regionseek.vision.decode import NO_PIXELS
 from regionseek.vision.extractor import WORKING_SIDE, Extractor, Query
 
 T = TypeVar("T")
@@ -34,6 +35,22 @@ class Pictured:
     page: int = 0
     image_id: str | None = None
     box: Box | None = None
+
+
+class Pending(Mapping[str, Regions]):
+    """Regions by extractor, each of which is waited for when it is looked up."""
+
+    def __init__(self, futures: Mapping[str, Future[Regions]]) -> None:
+        self._futures = futures
+
+    def __getitem__(self, name: str) -> Regions:
+        return self._futures[name].result()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._futures)
+
+    def __len__(self) -> int:
+        return len(self._futures)
 
 
 @dataclass
@@ -51,23 +68,22 @@ class Subject:
 
     @cached_property
     def size(self) -> tuple[int, int]:
-        """An upload is decoded for this, so a bad one is refused here."""
-        sized = self.image or self.picture(WORKING_SIDE, self.box)
+        """A bad upload is refused here. With a box only its header is read, and its crops later, at once."""
+        sized = self.image or self.picture(NO_PIXELS if self.box else WORKING_SIDE, None)
         return sized.width, sized.height
 
     @property
     def frame(self) -> Frame | None:
         return self.box.frame(*self.size) if self.box else None
 
-    def ask(self, profile: Profile, names: Iterable[str]) -> dict[str, Regions]:
+    def ask(self, profile: Profile, names: Iterable[str]) -> Mapping[str, Regions]:
         """The query's regions by extractor. Extractors that must look at pixels do so side by side."""
         extractors = {name: profile.extractors[name] for name in names}
         if self.image and not self.box:
             return {name: self.whole(extractor) for name, extractor in extractors.items()}
         self.service.models.fetch({name for extractor in extractors.values() for name in extractor.needs})
-        first, *others = extractors.values()
-        pending = self.service.threads.map(self.part, others)
-        return dict(zip(extractors, [self.part(first), *pending], strict=True))
+        submit = partial(self.service.threads.submit, self.part)
+        return Pending({name: submit(extractor) for name, extractor in extractors.items()})
 
     def whole(self, extractor: Extractor) -> Regions:
         if packed := self.stored.get(extractor_key(extractor)):

@@ -1,7 +1,7 @@
 """The last stage of a search: check the best hits' geometry, and move those that pass to the front."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,51 +24,49 @@ class Verified:
     """By key, for the hits in which something lines up with the query."""
 
 
-def verify(
-    ranking: Ranking,
-    by_keypoints: Ranking | None,
-    query: Regions,
-    load: Load,
-    settings: Verification,
-    *,
-    every_copy: bool = False,
-) -> Verified:
-    """`by_keypoints` is the keypoint system's own ranking, whose keys are among those of the fused `ranking`.
+@dataclass(frozen=True)
+class Verifier:
+    """For one query. It follows the keypoint system's own ranking, and then the fused one."""
 
-    `every_copy` looks further down both, for a caller who wants nothing but copies.
-    """
-    if every_copy:
-        settings = replace(
-            settings, patience=8 * settings.patience, depth=8 * settings.depth, copies=len(ranking)
-        )
-    judge, judged = Judge(query, settings.thresholds), dict[int, Verdict | None]()
-    if by_keypoints:
-        candidates = by_keypoints.keys if every_copy else _likely(by_keypoints, len(query))
-        _walk(candidates, judge, load, settings, judged)
-    _walk(ranking.keys, judge, load, settings, judged)
-    verdicts = {key: verdict for key, verdict in judged.items() if verdict}
-    return Verified(_promoted(ranking, verdicts), verdicts)
+    judge: Judge
+    load: Load
+    settings: Verification
+    every_copy: bool = False
+    """Look further down both, for a caller who wants nothing but copies."""
+    _judged: dict[int, Verdict | None] = field(default_factory=dict)
+
+    def follow(self, by_keypoints: Ranking) -> None:
+        if by_keypoints:
+            self._walk(by_keypoints.keys if self.every_copy else _likely(by_keypoints, len(self.judge.query)))
+
+    def verified(self, ranking: Ranking) -> Verified:
+        self._walk(ranking.keys)
+        verdicts = {key: verdict for key, verdict in self._judged.items() if verdict}
+        return Verified(_promoted(ranking, verdicts), verdicts)
+
+    def _walk(self, keys: np.ndarray) -> None:
+        """Goes down a ranking for as long as hits keep passing."""
+        limits = self.settings
+        if self.every_copy:
+            limits = replace(limits, patience=8 * limits.patience, depth=8 * limits.depth, copies=len(keys))
+        waiting, failures, copies, others = keys.tolist(), 0, 0, 0
+        while waiting and failures < limits.patience and others < limits.depth and copies < limits.copies:
+            count = limits.patience - failures
+            batch, waiting = waiting[:count], waiting[count:]
+            for verdict in self._verdicts(batch):
+                failures = 0 if verdict and verdict.promoted else failures + 1
+                copies, others = (copies + 1, others) if verdict and verdict.copy else (copies, others + 1)
+
+    def _verdicts(self, keys: Sequence[int]) -> list[Verdict | None]:
+        if unseen := [key for key in keys if key not in self._judged]:
+            stored = self.load(unseen)
+            self._judged.update((key, self.judge(stored[key]) if key in stored else None) for key in unseen)
+        return [self._judged[key] for key in keys]
 
 
 def _likely(ranking: Ranking, keypoints: int) -> np.ndarray:
     """Those with more votes than chance gives, and the leaders: many copies share out a keypoint's vote."""
     return ranking.keys[ranking.scores >= min(LEAST_VOTES / max(keypoints, 1), 0.8 * ranking.scores[0])]
-
-
-def _walk(
-    keys: np.ndarray, judge: Judge, load: Load, settings: Verification, judged: dict[int, Verdict | None]
-) -> None:
-    """Adds to `judged`, going down a ranking for as long as hits keep passing."""
-    waiting, failures, copies, others = keys.tolist(), 0, 0, 0
-    while waiting and failures < settings.patience and others < settings.depth and copies < settings.copies:
-        count = settings.patience - failures
-        batch, waiting = waiting[:count], waiting[count:]
-        if unseen := [key for key in batch if key not in judged]:
-            stored = load(unseen)
-            judged.update((key, judge(stored[key]) if key in stored else None) for key in unseen)
-        for verdict in map(judged.get, batch):
-            failures = 0 if verdict and verdict.promoted else failures + 1
-            copies, others = (copies + 1, others) if verdict and verdict.copy else (copies, others + 1)
 
 
 def _promoted(ranking: Ranking, verdicts: Mapping[int, Verdict]) -> Ranking:

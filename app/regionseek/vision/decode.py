@@ -12,7 +12,7 @@ from regionseek.vision.colour import displayed, workable, working_mode
 from regionseek.vision.formats import MAX_PIXELS, count_pages, opened
 from regionseek.vision.signatures import SUFFIXES, is_picture
 
-__all__ = ["MAX_PIXELS", "SUFFIXES", "count_pages", "decode", "is_picture", "preview"]
+__all__ = ["MAX_PIXELS", "NO_PIXELS", "SUFFIXES", "count_pages", "decode", "is_picture", "preview"]
 
 Size = tuple[int, int]
 Turn = Image.Transpose
@@ -29,6 +29,8 @@ UPRIGHT = {
 FILTER = Image.Resampling.HAMMING  # For shrinking, as sharp as bicubic and as quick as bilinear.
 REDUCING_GAP = 2
 BAND_PIXELS = 4_000_000
+NO_PIXELS = 0
+"""As a side: only the picture's size is wanted."""
 
 
 def decode(
@@ -41,6 +43,8 @@ def decode(
     with opened(data, max_pixels, page) as (image, kind):
         orientation = _orientation(image)
         width, height = image.size[::-1] if orientation > 4 else image.size
+        if side == NO_PIXELS:
+            return Picture(np.empty((0, 0, 3), np.uint8), width, height, kind.media_type)
         frame = _as_stored(box.frame(width, height), orientation) if box else (0, 0, 1, 1)
         shown = displayed(_reduced(image, frame, side), image)
         if orientation in UPRIGHT:

@@ -66,7 +66,9 @@ def alignments(query: Constellation, hit: Constellation, least_inliers: int) -> 
         return
     matches = _matches(query, hit)
     while len(matches[0]) >= least_inliers:
-        matrix, inliers = _best(query, hit, *matches)
+        if not (best := _best(query, hit, *matches)):
+            return
+        matrix, inliers = best
         points = np.unique(query.points[matches[0][inliers]])  # A keypoint may have two directions.
         longer, shorter = np.linalg.svdvals(matrix[:, :2])
         if len(points) < least_inliers or longer >= MOST_STRETCH * shorter:
@@ -89,11 +91,13 @@ def _matches(query: Constellation, hit: Constellation) -> tuple[np.ndarray, np.n
 
 def _best(
     query: Constellation, hit: Constellation, ours: np.ndarray, theirs: np.ndarray, mirrored: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The winning map, and which matches are its inliers."""
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """The winning map, and which matches are its inliers. None if too few agree to fix a map."""
     sources, targets = query.points[ours], hit.points[theirs]
     turns = hit.arrows[theirs] / np.where(mirrored, query.arrows[ours].conj(), query.arrows[ours])
     support = _support(np.where(mirrored, sources.conj(), sources), targets, turns, mirrored)
+    if support.sum(axis=1).max() < 3:
+        return None
     # Counting places, not matches, keeps a busy watermark from outvoting the picture under it.
     places = np.hstack([query.cells(sources)[:, None] == CELLS, hit.cells(targets)[:, None] == CELLS])
     spread = np.count_nonzero(support @ places.astype(np.float32), axis=1)

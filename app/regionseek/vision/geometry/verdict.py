@@ -65,14 +65,14 @@ class Judge:
     def __call__(self, hit: Regions) -> Verdict | None:
         """None if nothing in the two pictures lines up."""
         found = alignments(self._constellation, Constellation.of(hit), self.thresholds.inliers)
-        verdicts = []
+        verdicts, pixels = [], unpacked(hit.context)
         for alignment in islice(found, TRIES):
-            verdicts.append(self._weighed(hit, alignment))
+            verdicts.append(self._weighed(hit, pixels, alignment))
             if verdicts[-1].promoted:
                 break
         sparse = min(len(self.query), len(hit)) < FEW_KEYPOINTS
         if not verdicts or (sparse and not any(each.copy for each in verdicts)):
-            verdicts += self._by_pixels(hit)
+            verdicts += self._by_pixels(hit, pixels)
         return max(verdicts, key=lambda each: (each.copy, each.promoted), default=None)
 
     @cached_property
@@ -83,9 +83,13 @@ class Judge:
     def _miniature(self) -> np.ndarray:
         return unpacked(self.query.context)
 
-    def _weighed(self, hit: Regions, alignment: Alignment) -> Verdict:
+    @cached_property
+    def _layout(self) -> np.ndarray:
+        return _layout(self._miniature)
+
+    def _weighed(self, hit: Regions, pixels: np.ndarray, alignment: Alignment) -> Verdict:
         placement = Placement(alignment.matrix, self.query.context["size"], hit.context["size"])
-        overlay = Overlay.of(self._miniature, unpacked(hit.context), alignment.matrix)
+        overlay = Overlay.of(self._miniature, pixels, alignment.matrix)
         margin = 1 if overlay and overlay.agreement >= 0.8 else 2  # Weaker pixels need stronger keypoints.
         promoted = (
             alignment.inliers >= margin * self.thresholds.inliers
@@ -96,12 +100,12 @@ class Judge:
         copy = promoted and overlay is not None and same_picture(overlay, placement)
         return _verdict(alignment, placement, overlay, promoted=promoted, copy=copy)
 
-    def _by_pixels(self, hit: Regions) -> list[Verdict]:
+    def _by_pixels(self, hit: Regions, pixels: np.ndarray) -> list[Verdict]:
         """Smooth, tiny and much stretched pictures have no keypoints in common, so try them edge to edge."""
-        sizes, pixels = (self.query.context["size"], hit.context["size"]), unpacked(hit.context)
+        sizes = self.query.context["size"], hit.context["size"]
         if min(size.prod() for size in sizes) < LEAST_PIXELS and not np.array_equal(*sizes):
             return []
-        (across, down), ours, theirs = sizes[1] / sizes[0], _layout(self._miniature), _layout(pixels)
+        (across, down), ours, theirs = sizes[1] / sizes[0], self._layout, _layout(pixels)
         for hand, left in (1, 0), (-1, sizes[1][0]):
             if abs(ours[:, ::hand] - theirs).sum() > 0.25 * (abs(ours) + abs(theirs) + 4).sum():
                 continue

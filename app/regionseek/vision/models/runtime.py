@@ -31,6 +31,7 @@ class Network:
             "DYNAMIC_QUANTIZATION_GROUP_SIZE": str(ACTIVATION_GROUP),
             "INFERENCE_NUM_THREADS": threads,
             "NUM_STREAMS": 1,
+            "TBB_PARTITIONER": "AUTO",  # Equal shares would wait for the core that finds keypoints too.
             "ENABLE_CPU_PINNING": False,  # It would put every process of the service on the same cores.
         }
         self._compiled = core.compile_model(path, "CPU", settings)

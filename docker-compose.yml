@@ -94,7 +94,15 @@ services:
     volumes:
       - s3:/data
     healthcheck:
-      test: [CMD, curl, -fsS, "http://127.0.0.1:8333/healthz"]
+      # The gateway answers at once, but the master stalls writes for its first 15 s. A new one says so
+      # only after its first assignment, hence two.
+      test:
+        - CMD
+        - curl
+        - -fsS
+        - --fail-early
+        - http://127.0.0.1:8333/healthz
+        - http://127.0.0.1:9333/dir/assign?try=[1-2]
       interval: 5s
       start_period: 60s
 

@@ -14,7 +14,7 @@ from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
 from regionseek.errors import DiskFull, Invalid, StoreUnavailable
-from regionseek.storage.sealed import MAPPED_BYTES
+from regionseek.storage.sealed import MAPPED_BYTES, PIECE_BYTES
 
 PUTS_AT_ONCE = 16
 PARTS_AT_ONCE = 4
@@ -69,7 +69,7 @@ class Bucket:
 
     def _pieces(self, path: str) -> Iterator[bytes]:
         with _asking(), suppress(FileNotFoundError):
-            yield from self._objects.get(path).stream()
+            yield from self._objects.get(path).stream(PIECE_BYTES)
 
     def write(self, files: Mapping[str, bytes]) -> None:
         with ThreadPoolExecutor(PUTS_AT_ONCE) as threads:

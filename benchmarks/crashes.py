@@ -141,7 +141,7 @@ class Killer:
         extractors = list(profile.extractors.values())
         bags = [regions_of(profile, describe(picture(seed), 0, extractors)) for seed in range(PICTURES)]
         generation = Generation.fit(profile, lambda extractor: [bag[extractor] for bag in bags])
-        Snapshot.empty(generation).extended(range(PICTURES), generation.encode(bags))
+        Snapshot.of(generation).extended(range(PICTURES), generation.encode(bags))
         self.settings.data.mkdir()
         with open_database(self.settings.database) as database, database.write() as connection:
             collections.create(connection, COLLECTION, profile.model_dump_json())

@@ -103,3 +103,10 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     """Float32, of length 1 along the last axis. Zero stays zero."""
     vectors = np.asarray(vectors, np.float32)
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors)).clip(1e-12)[..., None]
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view. Numba would compile a loop once for mapped arrays, and again for those that can be written."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -3,9 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from regionseek.index.code_lists import RADIUS
-from regionseek.index.codes import FULL_VOTE, MIRROR, VOTES, Codes
+from regionseek.index import codes as module
+from regionseek.index.code_lists import PREFIXES, RADIUS
+from regionseek.index.codes import FULL_VOTE, VOTES, Codes
 from regionseek.values import Signature
+from tests.index.saving import saved
+
+MIRROR = np.array([0, 255], np.uint8).repeat(4)
 
 
 def signature(seed):
@@ -13,17 +17,18 @@ def signature(seed):
     rng = np.random.default_rng(seed)
     count = rng.integers(0, 12) if seed else 10
     codes = np.packbits(rng.random((count, 64)) < 0.12, axis=1) ^ MIRROR * np.uint8(seed % 2)
-    return Signature({"words": rng.integers(0, 4, count), "codes": codes, "size": np.array([4])})
+    return Signature({"words": rng.integers(0, 4, count, np.uint16), "codes": codes})
 
 
-def brute_force(query, keys):
+def brute_force(query, keys, slack=64):
     words, codes = query.arrays["words"], query.arrays["codes"]
     votes = np.zeros((len(keys), 2, len(words)))
     for row, key in enumerate(keys):
         image = signature(key).arrays
         for hand, asked in enumerate([codes, codes ^ MIRROR]):
             distances = np.unpackbits(asked[:, None] ^ image["codes"], axis=2).sum(axis=2, dtype=int)
-            least = distances.min(axis=1, where=words[:, None] == image["words"], initial=RADIUS)
+            near = np.bitwise_count((asked[:, :1] ^ image["codes"][:, 0]) % PREFIXES) <= slack
+            least = distances.min(axis=1, where=near & (words[:, None] == image["words"]), initial=RADIUS)
             votes[row, hand] = np.append(VOTES, 0)[least]
     weights = 1 / np.sqrt(FULL_VOTE + votes.sum(axis=(0, 1)))
     scores = (votes @ weights).max(axis=1) / (FULL_VOTE * weights.sum())
@@ -36,7 +41,7 @@ def test_any_history_of_changes_scores_as_brute_force_does(history):
     for added, deleted, restarted in history:
         keys, last = range(last + 1, last + added + 1), last + added
         index = index.extended(keys, [signature(key) for key in keys]).without(sorted(deleted))
-        index = Codes.restored(index.arrays()) if restarted else index
+        index = saved(index) if restarted else index
         live = (live | set(keys)) - deleted
     ranking = index.search(signature(0), None, 1000)
     assert dict(zip(ranking.keys, ranking.scores, strict=True)) == pytest.approx(
@@ -44,6 +49,18 @@ def test_any_history_of_changes_scores_as_brute_force_does(history):
     )
     at_once = Codes().extended(sorted(live), [signature(key) for key in sorted(live)])
     assert np.array_equal(at_once.search(signature(0), None, 1000).scores, ranking.scores)
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_long_lists_score_as_brute_force_does_and_a_large_index_skips_distant_prefixes(exact, monkeypatch):
+    monkeypatch.setattr(module, "EXACT_IMAGES", 10**6 if exact else 0)
+    index = Codes()
+    for keys in range(1, 600), range(600, 620):
+        index = index.extended(keys, [signature(key) for key in keys])
+    assert [part.block.runs.shape[1] for part in index.parts] == [PREFIXES + 1, 2]
+    ranking = saved(index).search(signature(0), None, 1000)
+    expected = brute_force(signature(0), range(1, 620), 64 if exact else 1)
+    assert dict(zip(ranking.keys, ranking.scores, strict=True)) == pytest.approx(expected)
 
 
 def test_a_change_leaves_the_old_index_as_it_was():

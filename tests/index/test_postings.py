@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from regionseek.index.bags import signature
-from regionseek.index.parts import TAIL
 from regionseek.index.postings import Postings
+from tests.index.saving import saved
 
 WORDS = 40
 
@@ -46,7 +46,7 @@ def grown(batches, rng):
     return index, held
 
 
-histories = st.lists(st.tuples(st.integers(0, 2 * TAIL), st.sampled_from([0, 0.1, 0.7, 1])), max_size=6)
+histories = st.lists(st.tuples(st.integers(0, 250), st.sampled_from([0, 0.1, 0.7, 1])), max_size=6)
 
 
 @given(histories, st.integers(0, 99))
@@ -69,7 +69,7 @@ def test_scores_match_brute_force_after_any_adds_and_deletes(batches, seed):
 @given(histories, st.integers(0, 99))
 def test_a_restored_index_ranks_exactly_like_one_that_grew(batches, seed):
     index, held = grown(batches, np.random.default_rng(seed))
-    restored = Postings.restored(index.arrays())
+    restored = saved(index)
     before, after = (each.search(BAGS[seed], None, 100) for each in (index, restored))
     assert np.array_equal(before.keys, after.keys)
     assert np.array_equal(before.scores, after.scores)
@@ -96,10 +96,10 @@ def test_a_change_leaves_the_earlier_index_as_it_was():
     assert np.array_equal(index.search(BAGS[0], None, 50).scores, before.scores)
 
 
-def test_parts_stay_few_and_shed_deleted_images():
+def test_parts_stay_few_and_go_with_their_last_image():
     index, _ = grown([(10, 0)] * 200, np.random.default_rng(0))
-    assert len(index.parts) <= np.log2(2000 / TAIL) + 2
-    assert sum(len(part.bags) for part in index.without(range(1900)).parts) <= 2 * 101
+    assert len(index.parts) <= np.log2(2000 / 10) + 1
+    assert not index.without(range(2001)).parts
 
 
 def test_an_image_full_of_the_querys_rare_word_does_not_outrank_its_twin():

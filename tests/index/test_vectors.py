@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from regionseek.index.vectors import RegionVectors, signature
 from regionseek.values import unit
+from tests.index.saving import saved
 
 WHOLE = [0, 0, 1, 1]
 
@@ -37,7 +38,7 @@ def test_any_history_of_changes_ranks_as_brute_force_does(seed, batches, depth, 
         index, held = index.without(gone), {key: each for key, each in held.items() if key not in gone}
     allowed, query = rng.random(last + 1) < 0.5 if filtered else None, bag([rng.normal(size=3)])
     keys, scores = brute_force({key: held[key] for key in held if not filtered or allowed[key]}, query, depth)
-    for each in index, RegionVectors.restored(index.arrays()):
+    for each in index, saved(index):
         found = each.search(query, allowed, depth)
         assert found.keys.tolist() == keys
         assert np.allclose(found.scores, [scores[key] / 127**2 for key in keys])

@@ -41,7 +41,7 @@ def text(vector):
 def indexed(scenes, profile=STANDARD):
     described = [scene(*each) for each in scenes]
     generation = Generation.fit(profile, lambda name: [each[name] for each in described])
-    return Snapshot.empty(generation).extended(range(1, len(scenes) + 1), generation.encode(described))
+    return Snapshot.of(generation).extended(range(1, len(scenes) + 1), generation.encode(described))
 
 
 def asked(snapshot, question, **strategy):

@@ -16,7 +16,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from regionseek.services import catalogue, deleting, gallery, upkeep
+from regionseek.services import catalogue, deleting, gallery, saving
 from regionseek.services.care.check import check
 from regionseek.services.describing import regions_of
 from regionseek.services.gallery import UnknownImage
@@ -102,7 +102,11 @@ class History(RuleBasedStateMachine):
 
     @rule()
     def sweep(self):
-        upkeep.save_next_index(self.service)
+        with self.service.database.read() as connection:
+            collection = catalogue.find(connection, NAME)
+        if collection.generation_id:
+            saving.save_index(self.service, collection.id, collection.generation_id)
+        self.service.shelf.tend(self.service.database)
         self.site.sweep()
         assert self.site.files("blobs") == {
             sha(seed) for seed, _ in [*self.indexed.values(), *self.queued.values()]
@@ -152,8 +156,7 @@ class History(RuleBasedStateMachine):
         return {hit.image.id: hit.explain["colour"].score if hit.explain else 0 for hit in hits}
 
 
-def test_every_history_agrees_with_brute_force(fresh, monkeypatch):
-    monkeypatch.setattr(upkeep, "UNSAVED_CHANGES", 1)
+def test_every_history_agrees_with_brute_force(fresh):
     small = fresh.model_copy(update=SMALL)
     with direct(small) as site:
         profile = catalogue.profile_named(site.service, None)

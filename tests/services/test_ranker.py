@@ -24,7 +24,7 @@ def describe(pixels):
 
 def indexed(described):
     generation = Generation.fit(CLASSIC, lambda extractor: [regions[extractor] for regions in described])
-    return Snapshot.empty(generation).extended(range(1, len(described) + 1), generation.encode(described))
+    return Snapshot.of(generation).extended(range(1, len(described) + 1), generation.encode(described))
 
 
 def ranked(snapshot, asked, allowed=None, boxed=False, encoded=None, **strategy):
@@ -98,18 +98,11 @@ def test_filtered_and_deleted_images_never_come_back(snapshot, views):
     assert not {1, 2} & set(keys)
 
 
-def test_a_restored_snapshot_ranks_as_before(snapshot, views):
-    restored = Snapshot.restored(snapshot.generation, snapshot.arrays())
-    before, after = (ranked(each, views[5]).ranking for each in (snapshot, restored))
-    assert np.array_equal(before.keys, after.keys)
-    assert np.array_equal(before.scores, after.scores)
-
-
 @pytest.mark.parametrize("row", [0, 9])
 def test_a_collection_is_searchable_from_its_first_image(views, row):
     snapshot = indexed([views[row]])
     assert ranked(snapshot, views[row]).ranking.keys.tolist() == [1]
-    assert not ranked(Snapshot.empty(snapshot.generation), views[row]).ranking
+    assert not ranked(Snapshot.of(snapshot.generation), views[row]).ranking
 
 
 def test_a_system_that_weighs_nothing_is_not_asked():

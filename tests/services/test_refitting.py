@@ -1,9 +1,6 @@
-import shutil
-
 import pytest
 
 from regionseek.errors import Unavailable
-from regionseek.services import upkeep
 from regionseek.services.refitting import refit_next
 from regionseek.storage import collections
 from tests.harness import Collection, in_process, interrupted, names, ok
@@ -99,34 +96,6 @@ def test_another_process_catches_up_with_every_write(alone, fresh):
             before = ranking(reader)
             change()
             assert ranking(reader) == ranking(writer) != before
-
-
-@pytest.mark.parametrize("harm", ["nothing", "deleted", "cut", "zeroed"])
-def test_a_restart_ranks_as_before_whatever_became_of_the_saved_index(alone, fresh, harm, caplog):
-    collection = Collection(alone)
-    collection.ingest(jpegs(range(16)))
-    ok(collection.put("late", jpeg(50)))
-    ok(collection.delete(collection.ids()["2.jpg"]))
-    [path] = (fresh.data / "indexes").iterdir()
-    data = path.read_bytes()
-    if harm == "deleted":
-        shutil.rmtree(path.parent)
-    elif harm != "nothing":
-        half = len(data) // 2
-        path.write_bytes(data[:half] + bytes(len(data) - half if harm == "zeroed" else 0))
-    with in_process(fresh) as restarted:
-        assert ranking(Collection(restarted, collection.name)) == ranking(collection)
-        assert restarted.service.store.index(path.name)
-    assert ("Rebuilt" in caplog.text) == (harm != "nothing")
-
-
-def test_the_saved_index_follows_the_changes(alone, monkeypatch):
-    monkeypatch.setattr(upkeep, "UNSAVED_CHANGES", 1)
-    collection = Collection(alone)
-    collection.ingest(jpegs(range(8)))
-    assert not upkeep.save_next_index(alone.service)
-    ok(collection.put("late", jpeg(50)))
-    assert [upkeep.save_next_index(alone.service) for _ in range(2)] == [True, False]
 
 
 def test_a_collection_moves_to_another_profile_and_answers_meanwhile(fresh, tmp_path):

@@ -27,7 +27,10 @@ def test_a_data_folder_of_any_release_ranks_as_it_did_and_takes_more(written, sa
         for query, scores in json.loads((HERE / written / "rankings.json").read_text()).items():
             assert list(found[query]) == list(scores), query
             assert found[query] == pytest.approx(scores, rel=0.02, abs=0.02), query
-        assert ("Rebuilt" in caplog.text) != saved_index
+        # An earlier format's saved index is not read, but swept.
+        assert ("Rebuilt" in caplog.text) == (written == current_format() and not saved_index)
         assert check(site.service).faults == []
+        site.sweep()
+        assert len(site.files("indexes")) == (written == current_format())
         site.settle()
         assert gallery.get(site.service, NAME, "queued").width == 160

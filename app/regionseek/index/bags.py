@@ -52,12 +52,6 @@ class Bags:
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: getattr(self, name) for name in ("keys", "lengths", *ENTRY)}
 
-    def rows(self, keys: np.ndarray) -> np.ndarray:
-        """The rows of those of `keys` that are here. Its own keys must rise."""
-        rows = np.searchsorted(self.keys, keys)
-        inside = rows < len(self)
-        return rows[inside][self.keys[rows[inside]] == keys[inside]]
-
     def owners(self) -> np.ndarray:
         """Each entry's row."""
         return np.repeat(np.arange(len(self)), self.lengths)

@@ -1,20 +1,45 @@
 """The third part of a system: from signatures to a ranking."""
 
 from collections.abc import Sequence
-from typing import Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
 from regionseek.values import Arrays, Ranking, Signature
 
 
+class Block(Protocol):
+    """What one system holds of some images, laid out for search and never changed. It is saved as it lies."""
+
+    @property
+    def keys(self) -> np.ndarray:
+        """(images,) int64, rising. An image's place here is its *row*."""
+
+    @classmethod
+    def of(cls, keys: Sequence[int], signatures: Sequence[Signature]) -> Self:
+        """One image at least, and `parts.MOST_IMAGES` at most."""
+
+    def arrays(self) -> Arrays:
+        """Everything that `restored` needs."""
+
+    @classmethod
+    def restored(cls, arrays: Arrays) -> Self:
+        """The arrays may lie in a mapped file, so they are neither copied nor read through."""
+
+
 class Index(Protocol):
     """An immutable set of signatures: a change returns a new index, so searches need no lock.
 
     An image's key is a small positive integer, greater than every key before it and never used again.
-    Scores depend on the set of images alone, not on the order or grouping of the changes that led to it.
-    Calling the class with no arguments gives an empty index.
+    Until an index is so large that it searches approximately, scores depend on the set of images alone, not
+    on the order or grouping of the changes that led to it.
     """
+
+    block: ClassVar[type[Block]]
+
+    @classmethod
+    def over(cls, blocks: Sequence[Any]) -> Self:
+        """The images of these saved blocks, whose keys rise from one to the next. There may be none."""
 
     def extended(self, keys: Sequence[int], signatures: Sequence[Signature]) -> Self: ...
 
@@ -43,9 +68,3 @@ class Index(Protocol):
 
     def locate(self, query: Signature, keys: np.ndarray) -> np.ndarray:
         """(n, 4) frames where the query matches in the images of n distinct keys; NaN where it does not."""
-
-    def arrays(self) -> Arrays:
-        """Everything that `restored` needs."""
-
-    @classmethod
-    def restored(cls, arrays: Arrays) -> Self: ...

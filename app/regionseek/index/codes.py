@@ -1,37 +1,27 @@
 """An inverted index whose postings carry a binary code: keypoints match if they share a word and most bits.
 
-A signature has `words`, (n,); `codes`, (n, 8) uint8, whose second half a mirror inverts; and `size`, (1,),
-the number of lists. A posting takes 16 bytes.
+A signature has `words`, (n,) uint16, and `codes`, (n, 8) uint8, whose second half a mirror inverts.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar
 
 import numpy as np
 
-from regionseek.index.code_lists import BITS, RADIUS, CodeLists
-from regionseek.values import Arrays, Ranking, Signature
+from regionseek.index.base import Block
+from regionseek.index.code_lists import PREFIX_BITS, RADIUS, CodeLists
+from regionseek.index.parts import Parted
+from regionseek.values import NOTHING, Ranking, Signature
 
-MIRROR = np.array([0, 255], np.uint8).repeat(BITS // 16)
 FULL_VOTE = 1000  # Votes are whole numbers, so their sums do not depend on how the images fall into parts.
 VOTES = np.rint(FULL_VOTE * np.exp(-np.square(np.arange(RADIUS) / 10)))
+EXACT_IMAGES = 250_000
+"""Beyond, a search reads a ninth of each list. It skips mostly distant matches, which vote least."""
 
 
 @dataclass(frozen=True)
-class Codes:
-    parts: tuple[CodeLists, ...] = ()
-
-    def extended(self, keys: Sequence[int], signatures: Sequence[Signature]) -> Self:
-        if not len(keys):
-            return self
-        kept, last = list(self.parts), CodeLists.of(keys, signatures)
-        while kept and len(kept[-1].keys) < 2 * len(last.keys):
-            last = CodeLists.joined([kept.pop(), last])
-        return type(self)((*kept, last))
-
-    def without(self, keys: Sequence[int]) -> Self:
-        return type(self)(tuple(part.without(keys) for part in self.parts))
+class Codes(Parted[CodeLists]):
+    block: ClassVar[type[Block]] = CodeLists
 
     def search(self, query: Signature, allowed: np.ndarray | None, depth: int) -> Ranking:
         """Each keypoint votes once for each image that it matches, and less if it matches many, as those of
@@ -39,18 +29,20 @@ class Codes:
         """
         words, codes = query.arrays["words"], query.arrays["codes"]
         if not self.parts or not len(words):
-            return Ranking.of(np.empty(0, np.int64), np.empty(0))
-        both = np.tile(words, 2), np.vstack([codes, codes ^ MIRROR])
-        matches = zip(*(part.matches(*both) for part in self.parts), strict=True)
-        rows, keys, distances = map(np.concatenate, matches)
-        mirrored, keypoints = np.divmod(rows, len(words))
-        votes = VOTES[distances]
-        weights = 1 / np.sqrt(FULL_VOTE + np.bincount(keypoints, votes, len(words)))
-        totals = np.bincount(2 * keys + mirrored, votes * weights[keypoints], 2 * keys.max(initial=0) + 2)
-        scores = np.maximum(totals[::2], totals[1::2]) / (FULL_VOTE * weights.sum())
-        found = np.flatnonzero(scores)
-        found = found if allowed is None else found[allowed[found]]
-        return Ranking.of(found, scores[found], depth)
+            return NOTHING
+        slack = PREFIX_BITS if self.images <= EXACT_IMAGES else 1
+        found = [part.block.matches(words, codes, part.live, slack) for part in self.parts]
+        cast = sum(np.bincount(each.keypoints, VOTES[each.distances], len(words)) for each in found)
+        weights = 1 / np.sqrt(FULL_VOTE + cast)
+        keys, scores = [], []
+        for part, each in zip(self.parts, found, strict=True):
+            votes = VOTES[each.distances] * weights[each.keypoints]
+            totals = np.bincount(2 * each.rows + each.mirrored, votes, 2 * len(part.live))
+            totals = np.maximum(totals[::2], totals[1::2])
+            rows = np.flatnonzero(part.eligible(allowed) & (totals > 0))
+            keys.append(part.block.keys[rows])
+            scores.append(totals[rows] / (FULL_VOTE * weights.sum()))
+        return Ranking.of(np.concatenate(keys), np.concatenate(scores), depth)
 
     def expanded(self, query: Signature, keys: np.ndarray, weights: np.ndarray) -> Signature:
         """Codes match the very same thing or nothing, so it stays as it is."""
@@ -70,10 +62,3 @@ class Codes:
     def locate(self, query: Signature, keys: np.ndarray) -> np.ndarray:
         """Postings hold no positions: verification places a keypoint match."""
         return np.full((len(keys), 4), np.nan, np.float32)
-
-    def arrays(self) -> Arrays:
-        return CodeLists.joined(self.parts).arrays() if self.parts else {}
-
-    @classmethod
-    def restored(cls, arrays: Arrays) -> Self:
-        return cls((CodeLists.restored(arrays),) if arrays else ())

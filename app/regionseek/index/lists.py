@@ -1,47 +1,62 @@
-"""Inverted lists in FAISS: one list a word, whose ids are images' rows and whose codes are their weights."""
+"""Inverted lists in FAISS, one a word. Compiled loops read them where they lie, which may be a mapped file.
 
-from typing import Any
+FAISS's own searches would return a row for each posting, at five times the cost.
+"""
+
+from typing import Any, Self
 
 import faiss
 import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from regionseek.index.bags import Bags
+from regionseek.values import Arrays
+
+ROW_BITS = 16
 
 
 class Lists:
-    """Never changed once made, so the addresses of the lists hold for as long as this object lives."""
+    """A posting is 10 bytes: a value in the 8 that FAISS has for an id, and its image's row as the code."""
 
-    def __init__(self, bags: Bags) -> None:
-        order = np.argsort(bags.words, kind="stable")
-        ids, weights = bags.owners()[order], bags.weights[order].astype(np.float32)
-        self._words, starts, lengths = np.unique(bags.words[order], return_index=True, return_counts=True)
-        self._images = len(bags)
-        self._lists = lists = faiss.ArrayInvertedLists(len(starts), weights.itemsize)
-        addresses = []
-        for number, (start, length) in enumerate(zip(starts.tolist(), lengths.tolist(), strict=True)):
-            codes = weights[start : start + length].view(np.uint8)
-            lists.add_entries(number, length, faiss.swig_ptr(ids[start:]), faiss.swig_ptr(codes))
-            addresses.append((int(lists.get_ids(number)), int(lists.get_codes(number)), length))
-        self._addresses = np.array(addresses, np.int64).reshape(-1, 3)
+    def __init__(self, arrays: Arrays) -> None:
+        self.words, self.lengths, self._saved = arrays["list_words"], arrays["list_lengths"], arrays["lists"]
+        # The lists are views of the saved bytes, so their addresses hold for as long as those live.
+        index: Any = faiss.read_index_binary(in_place(self._saved))
+        lists = index.invlists
+        addresses = [
+            (int(lists.get_ids(each)), int(lists.get_codes(each))) for each in range(len(self.words))
+        ]
+        self.addresses = np.array(addresses, np.int64).reshape(-1, 2)
+        """Of each list's values and of its rows."""
 
-    def products(self, query: np.ndarray) -> np.ndarray:
-        """Each image's inner product with `query`, which has a float64 weight for every word."""
-        return _products(self._addresses, query[self._words], self._images)
+    @classmethod
+    def of(cls, words: np.ndarray, rows: np.ndarray, values: np.ndarray) -> Self:
+        """An entry each, and values of any 8-byte type. Within a list, they keep their order."""
+        order = np.argsort(words, kind="stable")
+        ids, codes = values[order].view(np.int64), rows[order].astype(np.uint16, copy=False)
+        counts = np.bincount(words)
+        held = np.flatnonzero(counts)
+        index = faiss.IndexBinaryIVF(faiss.IndexBinaryFlat(ROW_BITS), ROW_BITS, len(held))
+        lists, start = index.invlists, 0
+        for number, length in enumerate(counts[held].tolist()):
+            pointers = faiss.swig_ptr(ids[start:]), faiss.swig_ptr(codes[start:].view(np.uint8))
+            lists.add_entries(number, length, *pointers)
+            start += length
+        saved = faiss.serialize_index_binary(index)
+        return cls({"list_words": held, "list_lengths": counts[held], "lists": saved})
+
+    def arrays(self) -> Arrays:
+        return {"list_words": self.words, "list_lengths": self.lengths, "lists": self._saved}
+
+    def numbers(self, words: np.ndarray) -> np.ndarray:
+        """Each word's list, or -1."""
+        numbers = np.searchsorted(self.words, words)
+        return np.where(np.append(self.words, -1)[numbers] == words, numbers, -1)
 
 
-@numba.njit(cache=True, nogil=True)
-def _products(addresses: np.ndarray, query: np.ndarray, images: int) -> np.ndarray:
-    """FAISS's own search would return a row for each posting; this sums them where they lie."""
-    products = np.zeros(images)
-    for number in np.flatnonzero(query):
-        length, asked = addresses[number, 2], query[number]
-        ids = numba.carray(_pointer(addresses[number, 0]), length, np.uint64)
-        weights = numba.carray(_pointer(addresses[number, 1]), length, np.float32)
-        for posting in range(length):
-            products[ids[posting]] += asked * weights[posting]
-    return products
+def in_place(saved: np.ndarray) -> Any:
+    """A FAISS reader whose index may point into `saved`, and does not keep it alive."""
+    return faiss.ZeroCopyIOReader(faiss.swig_ptr(saved), len(saved))  # type: ignore[attr-defined]
 
 
 def _address_to_pointer(typing: Any, address: Any) -> Any:
@@ -51,4 +66,4 @@ def _address_to_pointer(typing: Any, address: Any) -> Any:
     return numba.types.voidptr(address), cast
 
 
-_pointer: Any = intrinsic(_address_to_pointer)
+pointer: Any = intrinsic(_address_to_pointer)

@@ -1,52 +1,104 @@
-"""Postings are kept in immutable parts, each at least twice the size of the next, and a small tail."""
+"""Every index is a row of immutable parts: the saved ones, and then a tail that takes the latest changes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from itertools import compress
+from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from regionseek.index.bags import Bags
-from regionseek.index.lists import Lists
+from regionseek.index.base import Block
+from regionseek.values import Signature
 
-TAIL = 128
-"""Fewer images than this are scanned, which costs less than inverting them at each change."""
+MOST_IMAGES = 1 << 16
+"""In a part. So a row takes two bytes, and building a part a bounded amount of memory."""
+
+B = TypeVar("B", bound=Block)
+
+
+def merged(sizes: Sequence[int]) -> list[slice]:
+    """Which neighbours should become one part, so that each is twice the size of the next, or else too large.
+
+    This counts like a binary number, so an image is copied a logarithmic number of times.
+    """
+    runs: list[slice] = []
+    for end in range(1, len(sizes) + 1):
+        run = slice(end - 1, end)
+        while runs and _should_merge(sum(sizes[runs[-1]]), sum(sizes[run])):
+            run = slice(runs.pop().start, end)
+        runs.append(run)
+    return runs
+
+
+def _should_merge(earlier: int, later: int) -> bool:
+    return earlier < 2 * later and earlier + later <= MOST_IMAGES
 
 
 @dataclass(frozen=True)
-class Part:
-    bags: Bags
+class Part(Generic[B]):
+    block: B
     live: np.ndarray
-    """(images,) bool: false once deleted."""
-    lists: Lists | None
+    """By row: false once the image is deleted."""
+    signatures: Sequence[Signature] = ()
+    """By row, in the tail, whose parts are merged by making them again."""
 
-    @classmethod
-    def of(cls, bags: Bags) -> Self:
-        return cls(bags, np.ones(len(bags), bool), Lists(bags) if len(bags) >= TAIL else None)
+    @cached_property
+    def images(self) -> int:
+        return int(np.count_nonzero(self.live))
 
-    def products(self, query: np.ndarray) -> np.ndarray:
-        """Both ways add an image's words in the same order, so they agree to the last bit."""
-        if self.lists:
-            return self.lists.products(query)
-        return np.bincount(self.bags.owners(), query[self.bags.words] * self.bags.weights, len(self.bags))
+    def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Those of `keys` that are live here: their rows, and their places in `keys`."""
+        own = self.block.keys
+        asked = np.flatnonzero((keys >= own[0]) & (keys <= own[-1]))
+        rows = np.searchsorted(own, keys[asked])
+        found = (own[rows] == keys[asked]) & self.live[rows]
+        return rows[found], asked[found]
 
-    def rows(self, keys: np.ndarray) -> np.ndarray:
-        rows = self.bags.rows(keys)
-        return rows[self.live[rows]]
-
-    def remaining(self) -> Bags:
-        return self.bags if self.live.all() else self.bags[self.live]
+    def eligible(self, allowed: np.ndarray | None) -> np.ndarray:
+        return self.live if allowed is None else self.live & allowed[self.block.keys]
 
     def without(self, keys: np.ndarray) -> Self:
+        if not len(rows := self.find(keys)[0]):
+            return self
         live = self.live.copy()
-        live[self.rows(keys)] = False
-        part = replace(self, live=live)
-        return part if 2 * live.sum() >= len(live) else self.of(part.remaining())
+        live[rows] = False
+        return replace(self, live=live)
 
 
-def appended(parts: Sequence[Part], bags: Bags) -> tuple[Part, ...]:
-    """Merges like a binary counter, so each image is copied a logarithmic number of times."""
-    kept, merged = list(parts), [bags]
-    while kept and len(kept[-1].bags) < max(TAIL, 2 * sum(map(len, merged))):
-        merged.insert(0, kept.pop().remaining())
-    return (*kept, Part.of(Bags.joined(merged)))
+@dataclass(frozen=True)
+class Parted(Generic[B]):
+    """How all kinds of index change. They differ in their block, and in how they search it."""
+
+    block: ClassVar[type[Block]]
+
+    parts: tuple[Part[B], ...] = ()
+
+    @classmethod
+    def over(cls, blocks: Sequence[B]) -> Self:
+        return cls(tuple(Part(block, np.ones(len(block.keys), bool)) for block in blocks))
+
+    @property
+    def images(self) -> int:
+        return sum(part.images for part in self.parts)
+
+    def extended(self, keys: Sequence[int], signatures: Sequence[Signature]) -> Self:
+        index = self
+        for first in range(0, len(keys), MOST_IMAGES):
+            index = index._appended(
+                keys[first : first + MOST_IMAGES], signatures[first : first + MOST_IMAGES]
+            )
+        return index
+
+    def without(self, keys: Sequence[int]) -> Self:
+        gone = np.array(keys, np.int64)
+        return replace(self, parts=tuple(left for part in self.parts if (left := part.without(gone)).images))
+
+    def _appended(self, keys: Sequence[int], signatures: Sequence[Signature]) -> Self:
+        kept = list(self.parts)
+        while kept and kept[-1].signatures and _should_merge(kept[-1].images, len(keys)):
+            last = kept.pop()
+            keys = [*last.block.keys[last.live], *keys]
+            signatures = [*compress(last.signatures, last.live), *signatures]
+        part: Part = Part(self.block.of(keys, signatures), np.ones(len(keys), bool), signatures)
+        return replace(self, parts=(*kept, part))

@@ -1,42 +1,49 @@
 """An inverted index over bags of words. Postings hold no statistics: idf is applied on the query's side."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
 from regionseek.index.bags import FRAME_STEPS, Bags, signature
+from regionseek.index.base import Block
 from regionseek.index.cosines import cosines
 from regionseek.index.hotspot import hotspots
-from regionseek.index.parts import Part, appended
-from regionseek.values import Arrays, Ranking, Signature, unit
+from regionseek.index.parts import Parted
+from regionseek.index.word_lists import WordLists
+from regionseek.values import Ranking, Signature, unit
 
 
 @dataclass(frozen=True)
-class Postings:
-    parts: tuple[Part, ...] = ()
-    images: int = 0
+class Postings(Parted[WordLists]):
+    block: ClassVar[type[Block]] = WordLists
+
     frequencies: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     """For each word, the number of live images that hold it."""
 
+    @classmethod
+    def over(cls, blocks: Sequence[WordLists]) -> Self:
+        index = super().over(blocks)
+        for block in blocks:
+            index = index._counting(block.lists.words, block.lists.lengths)
+        return index
+
     def extended(self, keys: Sequence[int], signatures: Sequence[Signature]) -> Self:
-        return self._with(Bags.of(keys, signatures)) if len(keys) else self
+        words = np.concatenate([np.empty(0, int), *(each.arrays["words"] for each in signatures)])
+        return super().extended(keys, signatures)._counting(words, 1)
 
     def without(self, keys: Sequence[int]) -> Self:
-        gone = self._bags(np.array(keys, np.int64))
-        parts = tuple(part.without(gone.keys) for part in self.parts)
-        frequencies = self.frequencies - np.bincount(gone.words, minlength=len(self.frequencies))
-        return type(self)(parts, self.images - len(gone), frequencies)
+        return super().without(keys)._counting(self._bags(np.array(keys, np.int64)).words, -1)
 
     def search(self, query: Signature, allowed: np.ndarray | None, depth: int) -> Ranking:
         """The query's twin scores 1, the most there is. Images that share no word with it are left out."""
         asked = self._weighted(query)
         keys, products = [np.empty(0, np.int64)], [np.empty(0)]
         for part in self.parts:
-            found = part.products(asked)
-            eligible = part.live & (found > 0) & (True if allowed is None else allowed[part.bags.keys])
-            keys.append(part.bags.keys[eligible])
+            found = part.block.products(asked)
+            eligible = part.eligible(allowed) & (found > 0)
+            keys.append(part.block.keys[eligible])
             products.append(found[eligible])
         shares = np.concatenate(products) / (asked[query.arrays["words"]] @ query.arrays["weights"])
         # An image with more of the query's rare words than the query has must not outrank the query's twin.
@@ -77,22 +84,16 @@ class Postings:
         votes = self._weighted(query)[bags.words] * bags.weights
         return hotspots(bags.frames / FRAME_STEPS, votes, bags.lengths)[np.searchsorted(bags.keys, keys)]
 
-    def arrays(self) -> Arrays:
-        return Bags.joined([part.remaining() for part in self.parts]).arrays()
-
-    @classmethod
-    def restored(cls, arrays: Arrays) -> Self:
-        return cls()._with(Bags(**arrays))
-
-    def _with(self, bags: Bags) -> Self:
-        frequencies = np.bincount(bags.words, minlength=len(self.frequencies))
-        frequencies[: len(self.frequencies)] += self.frequencies
-        return type(self)(appended(self.parts, bags), self.images + len(bags), frequencies)
+    def _counting(self, words: np.ndarray, images: np.ndarray | int) -> Self:
+        frequencies = np.zeros(max(len(self.frequencies), int(words.max(initial=0)) + 1), np.int64)
+        frequencies[: len(self.frequencies)] = self.frequencies
+        np.add.at(frequencies, words, images)
+        return replace(self, frequencies=frequencies)
 
     def _bags(self, keys: np.ndarray) -> Bags:
         """The live ones among these keys, rising."""
         keys = np.unique(keys)
-        return Bags.joined([part.bags[rows] for part in self.parts if len(rows := part.rows(keys))])
+        return Bags.joined([part.block.bags[rows] for part in self.parts if len(rows := part.find(keys)[0])])
 
     def _idf(self, frequencies: np.ndarray) -> np.ndarray:
         """BM25's, which stays above 0 for a word that every image holds."""

@@ -1,80 +1,76 @@
-"""Int8 vectors in FAISS, a row a region, searched exactly."""
+"""A block of regions' int8 vectors, image by image."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self
 
-import faiss
+import numba
 import numpy as np
 
-from regionseek.values import Arrays
+from regionseek.index.sketch import Sketch
+from regionseek.values import Arrays, Signature, read_only
 
-FIRST_GUESS = 8
-"""Rows asked for at first, for each image wanted. It grows until they hold enough images."""
+SKETCHED_IMAGES = 4096
+"""A block of fewer is quicker to scan than to sketch."""
 
 
 @dataclass(frozen=True)
 class VectorRows:
-    """Never changed once made."""
-
-    index: Any
-    """A `faiss.IndexScalarQuantizer`, whose products are whole numbers and so the same in any part."""
     keys: np.ndarray
-    """(rows,), rising: each row's image."""
+    bounds: np.ndarray
+    """(images + 1,): where each image's regions start, and where the last one's end."""
+    vectors: np.ndarray
     frames: np.ndarray
-    live: np.ndarray
+    sketch: Sketch | None = None
 
     @classmethod
-    def of(cls, arrays: Arrays) -> Self:
-        """`keys`, `vectors` and `frames`, a row each."""
-        codes, kind = arrays["vectors"].view(np.uint8) ^ 128, faiss.ScalarQuantizer.QT_8bit_direct_signed
-        index = faiss.IndexScalarQuantizer(codes.shape[1], kind, faiss.METRIC_INNER_PRODUCT)
-        index.add_sa_codes(codes)
-        return cls(index, arrays["keys"], arrays["frames"], np.ones(len(codes), bool))
+    def of(cls, keys: Sequence[int], signatures: Sequence[Signature]) -> Self:
+        bounds = np.cumsum([0, *(len(each.arrays["vectors"]) for each in signatures)])
+        vectors, frames = (
+            np.concatenate([each.arrays[n] for each in signatures]) for n in ("vectors", "frames")
+        )
+        return cls(np.array(keys, np.int64), bounds, vectors, frames)
 
-    def __len__(self) -> int:
-        return len(self.keys)
+    def arrays(self) -> Arrays:
+        """A sketch is slow to make, so only saved blocks have one."""
+        arrays = {name: getattr(self, name) for name in ("keys", "bounds", "vectors", "frames")}
+        if min(len(self.keys), len(self.vectors)) >= SKETCHED_IMAGES:
+            owners = np.arange(len(self.keys)).repeat(np.diff(self.bounds))
+            arrays["sketch"] = Sketch.of(self.vectors, owners).saved
+        return arrays
 
-    def arrays(self, rows: np.ndarray) -> Arrays:
-        codes = faiss.rev_swig_ptr(self.index.codes.data(), len(self) * self.index.d).reshape(len(self), -1)
-        vectors = (codes.take(rows, axis=0) ^ 128).view(np.int8)
-        return {"keys": self.keys[rows], "vectors": vectors, "frames": self.frames[rows]}
+    @classmethod
+    def restored(cls, arrays: Arrays) -> Self:
+        sketch = Sketch(arrays["sketch"]) if "sketch" in arrays else None
+        return cls(arrays["keys"], arrays["bounds"], arrays["vectors"], arrays["frames"], sketch)
 
-    def remaining(self) -> Arrays:
-        return self.arrays(np.flatnonzero(self.live))
+    def described(self, rows: np.ndarray) -> np.ndarray:
+        """Which of these images have a region."""
+        return self.bounds[rows + 1] > self.bounds[rows]
 
-    def rows(self, keys: np.ndarray) -> np.ndarray:
-        """The live rows of these images."""
-        starts, ends = np.searchsorted(self.keys, [keys, keys + 1])
-        rows = np.repeat(ends - np.cumsum(ends - starts), ends - starts) + np.arange((ends - starts).sum())
-        return rows[self.live[rows]]
-
-    def without(self, keys: np.ndarray) -> Self:
-        live = self.live.copy()
-        live[self.rows(keys)] = False
-        part = replace(self, live=live)
-        return part if 2 * live.sum() >= len(live) else self.of(part.remaining())
-
-    def best(
-        self, vector: np.ndarray, allowed: np.ndarray | None, depth: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Keys and their best rows' products, for the best `depth` images at least, and all their ties."""
-        eligible = self.live if allowed is None else self.live & allowed[self.keys]
-        total, wanted = int(eligible.sum()), FIRST_GUESS * depth
-        if not total:
-            return np.empty(0, np.int64), np.empty(0, np.float32)
-        among = None
-        if total < len(self):
-            selector = faiss.IDSelectorBitmap(np.packbits(eligible, bitorder="little"))  # type: ignore
-            among = faiss.SearchParameters(sel=selector)  # type: ignore[call-arg]
-        while True:
-            wanted = total if 4 * wanted > total else wanted
-            (products,), (rows,) = self.index.search(vector[None].astype(np.float32), wanted, params=among)
-            keys, firsts = np.unique(self.keys[rows], return_index=True)
-            if wanted == total or np.count_nonzero(products[firsts] > products[-1]) >= depth:
-                return keys, products[firsts]
-            wanted *= 4
+    def best(self, vector: np.ndarray, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """(n, count) each: these images' best regions, and their products, which are -inf past the last."""
+        return _best(read_only(self.vectors), read_only(self.bounds), rows, vector.astype(np.int16), count)
 
 
-def stacked(several: Sequence[Arrays]) -> Arrays:
-    return {name: np.concatenate([arrays[name] for arrays in several]) for name in several[0]}
+@numba.njit(cache=True, nogil=True)
+def _best(
+    vectors: np.ndarray, bounds: np.ndarray, rows: np.ndarray, asked: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """In whole numbers, which are the same in any part. FAISS would rank regions, and not images."""
+    places, products = np.zeros((len(rows), count), np.int64), np.full((len(rows), count), -np.inf)
+    for image, row in enumerate(rows):
+        for region in range(bounds[row], bounds[row + 1]):
+            vector, product, rank = vectors[region], np.int32(0), count
+            for axis in range(len(asked)):
+                product = np.int32(product + np.int32(vector[axis]) * np.int32(asked[axis]))
+            while rank and product > products[image, rank - 1]:
+                if rank < count:
+                    places[image, rank], products[image, rank] = (
+                        places[image, rank - 1],
+                        products[image, rank - 1],
+                    )
+                rank -= 1
+            if rank < count:
+                places[image, rank], products[image, rank] = region, product
+    return places, products

@@ -1,6 +1,5 @@
 """Making described pictures searchable: encode them, then add rows, signatures and changes in one step."""
 
-import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -142,7 +141,7 @@ def _start(service: Service, seen: Collection, generation: Generation) -> None:
     with service.database.write() as connection:
         collection = locked(connection, seen.id)
         if collection.generation_id is None and collection.profile == seen.profile:
-            generation_id = generations.begin(connection, seen.id, seen.profile, secrets.token_hex(16), 0)
+            generation_id = generations.begin(connection, seen.id, seen.profile, 0)
             generations.add_encoders(connection, generation_id, packed_encoders(generation))
             generations.finish(connection, seen.id, generation_id)
             collections.assign(connection, collection, generation_id=generation_id)

@@ -1,7 +1,6 @@
 """Building a collection's next generation beside the one that answers, and swapping them in one step."""
 
 import logging
-import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,8 +17,8 @@ from regionseek.services.describing import regions_of
 from regionseek.services.generation import Generation
 from regionseek.services.indexing import Encoded
 from regionseek.services.leases import renewing
+from regionseek.services.saving import save_index
 from regionseek.services.service import Service
-from regionseek.services.upkeep import save_index
 from regionseek.settings import cores
 from regionseek.storage import blobs, collections, generations, images, pictures
 from regionseek.storage.collections import Collection
@@ -39,20 +38,17 @@ def refit_next(service: Service, crew: Crew) -> bool:
         collection_id = collections.next_to_refit(connection)
     if collection_id is None:
         return False
-    token = secrets.token_hex(16)
     with suppress(NotFound):
         with service.database.write() as connection:
             start = indexing.locked(connection, collection_id)
             if not collections.next_to_refit(connection, among=collection_id):
                 return True
-            new_id = generations.begin(
-                connection, start.id, start.profile, token, service.settings.lease_seconds
-            )
+            new_id = generations.begin(connection, start.id, start.profile, service.settings.lease_seconds)
         try:
             with renewing(
                 service, lambda connection, seconds: generations.renew(connection, new_id, seconds)
             ):
-                Refit(service, crew, start, Profile.model_validate_json(start.profile), new_id, token).run()
+                Refit(service, crew, start, Profile.model_validate_json(start.profile), new_id).run()
         except Unavailable as problem:
             # The lease runs out by itself, and the next attempt then starts.
             with service.database.write() as connection:
@@ -69,16 +65,15 @@ class Refit:
     """As it was when the refit began."""
     profile: Profile
     generation_id: int
-    token: str
     last_key: int = 0
-    saved_change: int = 0
     misfits: list[float] = field(default_factory=list)
 
     def run(self) -> None:
         generation = self._fit()
         while self._encode_batch(generation):
             pass
-        self._save_index()
+        # Before the swap, so that no search has to build it.
+        save_index(self.service, self.start.id, self.generation_id)
         while not self._swap():
             self._encode_batch(generation)
         log.info("Refitted %s on %d images.", self.start.name, self.start.images)
@@ -145,13 +140,6 @@ class Refit:
         size = len(described) // cores() + 1
         return chain.from_iterable(self.service.threads.map(share, range(0, len(described), size)))
 
-    def _save_index(self) -> None:
-        """Before the swap, so that no search has to build it."""
-        with self.service.database.read() as connection:
-            loaded = self.service.shelf.load(connection, self.start, self.generation_id, self.last_key)
-        save_index(self.service, self.token, loaded)
-        self.saved_change = loaded.change
-
     def _swap(self) -> bool:
         """False if images have arrived that are not encoded yet."""
         with self.service.database.write() as connection:
@@ -159,8 +147,8 @@ class Refit:
             if images.after_key(connection, collection.id, self.last_key, 1):
                 return False
             generations.finish(connection, collection.id, self.generation_id)
-            # Readers of the new generation start from its saved index, or from its signatures.
-            images.forget_removals(connection, collection.id, until=self.saved_change)
+            # Readers of the new generation start from its saved parts, which know of no earlier removal.
+            images.forget_removals(connection, collection.id, until=self.start.last_change)
             fitted = {"fitted_images": self.start.images, "fitted_misfit": fmean(self.misfits or [0])}
             collections.assign(
                 connection,

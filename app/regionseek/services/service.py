@@ -12,7 +12,7 @@ from regionseek.sandbox import Sandbox
 from regionseek.services.capacity import Turnstile
 from regionseek.services.metrics import Metrics
 from regionseek.services.pairing import open_store
-from regionseek.services.shelf import Shelf
+from regionseek.services.shelf import Shelf, tended
 from regionseek.services.slots import Slots
 from regionseek.settings import Settings, cores
 from regionseek.storage.database import Database, open_database
@@ -55,13 +55,13 @@ def open_service(settings: Settings) -> Iterator[Service]:
         open_database(settings.database) as database,
         closing(Sandbox(decoder, settings.describers, settings.picture_seconds)) as decoders,
         ThreadPoolExecutor(2 * cores()) as threads,
+        tended(Shelf(store := open_store(settings, database)), database) as shelf,
     ):
-        store = open_store(settings, database)
         yield Service(
             settings=settings,
             database=database,
             store=store,
-            shelf=Shelf(store),
+            shelf=shelf,
             models=Models(settings.models, cores()),
             decode=decoders,
             threads=threads,

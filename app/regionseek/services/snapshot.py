@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from regionseek.index.base import Index
+from regionseek.index.base import Block, Index
 from regionseek.services.generation import Generation
-from regionseek.values import Arrays, Signature
+from regionseek.values import Signature
 
 
 @dataclass(frozen=True)
@@ -16,14 +16,12 @@ class Snapshot:
     """By system."""
 
     @classmethod
-    def empty(cls, generation: Generation) -> Self:
-        systems = generation.profile.systems
-        return cls(generation, {name: system.encoder.index() for name, system in systems.items()})
-
-    @classmethod
-    def restored(cls, generation: Generation, arrays: Mapping[str, Arrays]) -> Self:
-        systems = generation.profile.systems
-        return cls(generation, {name: systems[name].encoder.index.restored(arrays[name]) for name in systems})
+    def of(cls, generation: Generation, saved: Sequence[Mapping[str, Block]] = ()) -> Self:
+        """Over these saved parts, in order of key."""
+        kinds = {name: system.encoder.index for name, system in generation.profile.systems.items()}
+        return cls(
+            generation, {name: kind.over([each[name] for each in saved]) for name, kind in kinds.items()}
+        )
 
     def extended(self, keys: Sequence[int], signatures: Sequence[Mapping[str, Signature]]) -> Self:
         """`keys` rise, and are greater than every key before them."""
@@ -35,6 +33,3 @@ class Snapshot:
 
     def without(self, keys: Sequence[int]) -> Self:
         return replace(self, indexes={name: index.without(keys) for name, index in self.indexes.items()})
-
-    def arrays(self) -> Mapping[str, Arrays]:
-        return {name: index.arrays() for name, index in self.indexes.items()}

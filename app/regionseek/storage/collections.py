@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, and_, bindparam, delete, exists, or_, select, update
+from sqlalchemy import Connection, Row, and_, bindparam, delete, exists, or_, select, update
 
-from regionseek.storage import blobs
+from regionseek.storage import blobs, parts
 from regionseek.storage.database import upsert
 from regionseek.storage.generations import is_building
 from regionseek.storage.items import IS_PENDING
@@ -132,10 +132,9 @@ def next_to_refit(connection: Connection, among: int | None = None) -> int | Non
     )
 
 
-def next_to_save(connection: Connection, least: int, share: float) -> int | None:
-    """A collection at rest whose saved index lags by this many changes, and by this share of its images."""
+def next_to_save(connection: Connection, at_rest: int, while_busy: int) -> Row | None:
+    """(id, generation_id) of a collection whose saved index lags by so many changes."""
     lag = _c.last_change - generations.c.saved_change
-    behind = select(_c.id).join(generations, generations.c.id == _c.generation_id)
-    return connection.scalar(
-        behind.where(lag >= least, lag >= share * _c.images, ~_busy, ~_refit_due).limit(1)
-    )
+    behind = select(_c.id, _c.generation_id).join(generations, generations.c.id == _c.generation_id)
+    due = lag >= at_rest, or_(lag >= while_busy, ~_busy & ~_refit_due), ~parts.is_building(_c.generation_id)
+    return connection.execute(behind.where(*due).order_by(lag.desc()).limit(1)).first()

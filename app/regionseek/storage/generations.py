@@ -10,14 +10,18 @@ from sqlalchemy import (
     bindparam,
     delete,
     exists,
+    func,
     insert,
     select,
     update,
 )
 
 from regionseek.errors import NotFound
+from regionseek.storage import parts
 from regionseek.storage.database import now
 from regionseek.storage.tables import encoders, generations, signatures
+
+BATCH = 4096
 
 _g = generations.c
 
@@ -26,14 +30,9 @@ def is_building(collection_id: int | ColumnElement[int]) -> Exists:
     return exists().where(_g.collection_id == collection_id, _g.leased_until > now())
 
 
-def begin(connection: Connection, collection_id: int, profile: str, token: str, seconds: float) -> int:
+def begin(connection: Connection, collection_id: int, profile: str, seconds: float) -> int:
     """A new generation, leased to its builder, who holds the collection's lock."""
-    row = {
-        "collection_id": collection_id,
-        "profile": profile,
-        "token": token,
-        "leased_until": now() + seconds,
-    }
+    row = {"collection_id": collection_id, "profile": profile, "leased_until": now() + seconds}
     return connection.execute(insert(generations).values(row).returning(_g.id)).scalar_one()
 
 
@@ -67,10 +66,14 @@ def get(connection: Connection, generation_id: int) -> Row:
     raise NotFound("This generation has been given up.")
 
 
-def mark_saved(connection: Connection, generation_id: int, change: int) -> bool:
-    """False if the generation has been given up."""
-    wanted = (_g.id == generation_id) & _g.collection_id.is_not(None)
-    return bool(connection.execute(update(generations).where(wanted).values(saved_change=change)).rowcount)
+def is_free_to_save(connection: Connection, generation_id: int) -> bool:
+    return is_wanted(connection, generation_id) and not connection.scalar(
+        select(parts.is_building(generation_id))
+    )
+
+
+def mark_saved(connection: Connection, generation_id: int, change: int) -> None:
+    connection.execute(update(generations).where(_g.id == generation_id).values(saved_change=change))
 
 
 def add_encoders(connection: Connection, generation_id: int, fitted: Mapping[str, bytes]) -> None:
@@ -103,19 +106,37 @@ def signatures_by_key(connection: Connection, generation_id: int, keys: Sequence
     return {key: data for key, data in connection.execute(rows.where(signatures.c.key.in_(keys)))}
 
 
-def signatures_after(connection: Connection, generation_id: int, key: int) -> Iterator[Sequence[Row]]:
+def signatures_between(
+    connection: Connection, generation_id: int, after: int, until: int
+) -> Iterator[Sequence[Row]]:
     """Batches of (key, data), in order of key."""
-    rows = select(signatures.c.key, signatures.c.data).where(signatures.c.generation_id == generation_id)
-    rows = rows.order_by(signatures.c.key).limit(4096)
-    while batch := connection.execute(rows.where(signatures.c.key > key)).all():
+    rows = select(signatures.c.key, signatures.c.data).order_by(signatures.c.key).limit(BATCH)
+    while after < until and (
+        batch := connection.execute(rows.where(*_span(generation_id, after, until))).all()
+    ):
         yield batch
-        key = batch[-1].key
+        after = batch[-1].key
 
 
-def next_unwanted(connection: Connection) -> Row | None:
+def count_between(connection: Connection, generation_id: int, after: int, until: int) -> int:
+    return connection.execute(select(func.count()).where(*_span(generation_id, after, until))).scalar_one()
+
+
+def keys_after(connection: Connection, generation_id: int, after: int, most: int) -> Sequence[int]:
+    keys = select(signatures.c.key).where(
+        signatures.c.generation_id == generation_id, signatures.c.key > after
+    )
+    return connection.scalars(keys.order_by(signatures.c.key).limit(most)).all()
+
+
+def _span(generation_id: int, after: int, until: int) -> tuple[ColumnElement[bool], ...]:
+    return signatures.c.generation_id == generation_id, signatures.c.key > after, signatures.c.key <= until
+
+
+def next_unwanted(connection: Connection) -> int | None:
     """One that was replaced, or whose collection was deleted, or whose builder died."""
     unwanted = _g.collection_id.is_(None) | (_g.leased_until < now())
-    return connection.execute(select(_g.id, _g.token).where(unwanted).limit(1)).first()
+    return connection.scalar(select(_g.id).where(unwanted).limit(1))
 
 
 def wear_down(connection: Connection, generation_id: int, most: int) -> bool:

@@ -27,10 +27,10 @@ from regionseek.storage.tables import (
     blobs,
     collections,
     facts,
-    generations,
     images,
     items,
     jobs,
+    parts,
     regions,
     signatures,
 )
@@ -94,7 +94,7 @@ def forgotten_blobs(connection: Connection) -> Sequence[str]:
 
 
 def index_tokens(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(generations.c.token)))
+    return set(connection.scalars(select(parts.c.token)))
 
 
 def complaints(connection: Connection) -> Iterator[str]:

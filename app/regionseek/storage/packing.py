@@ -1,5 +1,6 @@
 """Arrays as bytes. Everything is safetensors, which holds data and never code."""
 
+import json
 import zlib
 from collections import defaultdict
 from collections.abc import Mapping
@@ -21,8 +22,31 @@ def pack(groups: Mapping[str, Arrays]) -> bytes:
 
 def unpack(data: bytes) -> defaultdict[str, dict[str, np.ndarray]]:
     """A group that had no arrays comes back empty."""
+    return _grouped(load(data))
+
+
+def viewed(data: memoryview) -> defaultdict[str, dict[str, np.ndarray]]:
+    """As `unpack`, but read-only views of `data`, which the library would copy."""
+    start = 8 + int.from_bytes(data[:8], "little")
+    header = json.loads(bytes(data[8:start]))
+    return _grouped(
+        {
+            path: np.frombuffer(data[start:][slice(*each["data_offsets"])], _dtype(each["dtype"])).reshape(
+                each["shape"]
+            )
+            for path, each in header.items()
+        }
+    )
+
+
+def _dtype(name: str) -> str:
+    """From a name such as U16 or F32."""
+    return f"<{name[0].lower()}{int(name[1:]) // 8}"
+
+
+def _grouped(flat: Arrays) -> defaultdict[str, dict[str, np.ndarray]]:
     groups: defaultdict[str, dict[str, np.ndarray]] = defaultdict(dict)
-    for path, array in sorted(load(data).items()):
+    for path, array in sorted(flat.items()):
         group, _, name = path.partition("/")
         groups[group][name] = array
     return groups

@@ -151,11 +151,25 @@ generations = Table(
     # Null once it is of no more use, until the sweeper has removed it.
     Column("collection_id", ForeignKey("collections.id", ondelete="SET NULL"), index=True),
     Column("profile", Text, nullable=False),
-    # Random. It is its builder's lease, and it names the saved index.
-    Column("token", Text, nullable=False),
     Column("leased_until", Double),
+    # The change at which its saved parts were last found up to date.
     _counter("saved_change"),
     sqlite_autoincrement=True,
+)
+
+parts = Table(
+    "parts",
+    schema,
+    # Random. It names the file.
+    Column("token", Name, primary_key=True),
+    # Null once it is of no more use, until the sweeper has removed it.
+    Column("generation_id", ForeignKey("generations.id", ondelete="SET NULL"), index=True),
+    _counter("after"),
+    _counter("until"),
+    _counter("change"),
+    _counter("images"),
+    # While it is being built; or, once it is replaced, for as long as its file must stay.
+    Column("leased_until", Double),
 )
 
 encoders = Table(

@@ -52,7 +52,7 @@ class Hamming(Encoder):
         bits = np.hstack([residuals @ fitted["kept_axes"], negated @ fitted["negated_axes"]]) > 0
         arrays: Arrays = {"words": words.astype(np.uint16), "codes": np.packbits(bits, axis=1)}
         misfit = float(np.square(residuals).sum() / max(np.square(kept).sum(), 1e-9))
-        return Signature({**arrays, "size": np.array([self.size])}, misfit)
+        return Signature(arrays, misfit)
 
 
 def _nearest(samples: np.ndarray, centres: np.ndarray) -> np.ndarray:

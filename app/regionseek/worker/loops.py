@@ -9,7 +9,7 @@ from functools import partial
 
 from regionseek.errors import Unavailable
 from regionseek.sandbox import Sandbox
-from regionseek.services import upkeep
+from regionseek.services import saving, upkeep
 from regionseek.services.batches import Crew
 from regionseek.services.describing import describer
 from regionseek.services.refitting import refit_next
@@ -77,11 +77,12 @@ def working(service: Service) -> Iterator[Callable[[], None]]:
         # either end of the queue, so that a small job need not wait for a bulk one.
         turns = [partial(work_on_queue, service, crew, newest) for newest in (False, True)]
         queues = [Loop([turn], POLL_SECONDS, refits.wake) for turn in turns]
-        chores = [upkeep.sweep_blobs, upkeep.sweep_generations, upkeep.save_next_index]
+        chores = [upkeep.sweep_blobs, upkeep.sweep_generations]
         loops = [
             *queues,
             refits,
             Loop([partial(chore, service) for chore in chores], CHORE_SECONDS),
+            Loop([partial(saving.save_next_part, service)], CHORE_SECONDS),
             Loop([partial(upkeep.empty_journal, service)], JOURNAL_SECONDS),
             Loop([partial(upkeep.forget_old_jobs, service)], DAY_SECONDS),
         ]

@@ -31,7 +31,7 @@ def folder(tmp_path):
 
 def rows(service):
     with service.database.read() as connection:
-        every = tables.schema.sorted_tables
+        every = [table for table in tables.schema.sorted_tables if table is not tables.parts]
         found = {t.name: connection.execute(select(t).order_by(*t.primary_key)).all() for t in every}
     return found | {"secrets": [row for row in found["secrets"] if row.name not in secrets.OWN]}
 

@@ -7,12 +7,11 @@ from contextlib import suppress
 from functools import partial
 
 from regionseek.errors import Problem
-from regionseek.services import upkeep
 from regionseek.services.care.faults import Fault, Scene
 from regionseek.services.holding import Holding
 from regionseek.services.originals import read_in_place
 from regionseek.services.service import Service
-from regionseek.storage import blobs, generations, inventory
+from regionseek.storage import blobs, inventory, parts
 from regionseek.storage.store import STRAYS
 
 # No writer at work leaves its file untouched for this long.
@@ -44,17 +43,11 @@ def indexes(scene: Scene) -> Iterator[Fault]:
     """The sweeper takes indexes meanwhile, so what seems wrong is looked at again."""
     service = scene.service
     for collection in inventory.every_collection(scene.connection):
-        row = (
-            generations.get(scene.connection, collection.generation_id) if collection.generation_id else None
-        )
-        if (
-            row
-            and row.saved_change
-            and service.store.index(row.token) is None
-            and upkeep.is_wanted(service, row.id)
-        ):
-            mend = partial(upkeep.save_index_of, service, collection.id)
-            yield Fault("bad_index", collection.name, "Its saved index is missing or damaged.", mend)
+        saved = parts.of(scene.connection, collection.generation_id) if collection.generation_id else []
+        for part in saved:
+            if service.store.index(part.token) is None and _is_in_use(service, part):
+                detail = "A part of its saved index is missing or damaged."
+                yield Fault("bad_index", collection.name, detail, partial(_rebuild, service, part))
     strays = set(scene.indexes) - inventory.index_tokens(scene.connection)
     for token in sorted(strays & service.store.listed("indexes")):
         yield Fault(
@@ -82,6 +75,17 @@ def files_in_place(scene: Scene) -> Iterator[Fault]:
                 yield Fault(
                     "changed_file", location, "It has changed. Ingest its folder again, with replace."
                 )
+
+
+def _is_in_use(service: Service, part: parts.Part) -> bool:
+    with service.database.read() as connection:
+        return parts.is_in_use(connection, part.token)
+
+
+def _rebuild(service: Service, part: parts.Part) -> None:
+    with service.database.read() as connection:
+        if parts.is_in_use(connection, part.token):
+            service.shelf.mend(connection, part)
 
 
 def _recover(scene: Scene, sha256: str) -> None:

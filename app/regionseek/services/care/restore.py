@@ -6,13 +6,13 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from regionseek.errors import Conflict, Invalid
-from regionseek.services import upkeep
+from regionseek.services import saving
 from regionseek.services.care import moving
 from regionseek.services.care.backup import FORMAT, MANIFEST, ROWS, Manifest, rows_in
 from regionseek.services.care.folders import digest, filling
 from regionseek.services.service import UNRESTORED, open_service
 from regionseek.settings import Settings
-from regionseek.storage import generations, inventory
+from regionseek.storage import inventory, parts
 from regionseek.storage.database import open_database
 from regionseek.storage.files import Folder, sync
 from regionseek.storage.store import Store
@@ -68,9 +68,7 @@ def _stage(folder: Path, manifest: Manifest, staged: Path) -> None:
     ):
         raise _damaged(f"{ROWS} is missing or altered")
     with rows_in(staged) as database, database.write() as connection:
-        collections = inventory.every_collection(connection)
-        for generation_id in filter(None, (collection.generation_id for collection in collections)):
-            generations.mark_saved(connection, generation_id, change=0)
+        parts.forget_all(connection)
 
 
 def _verify(source: Store, manifest: Manifest, staged: Path) -> None:
@@ -85,7 +83,8 @@ def _save_indexes(settings: Settings) -> None:
         with service.database.read() as connection:
             collections = inventory.every_collection(connection)
         for collection in collections:
-            upkeep.save_index_of(service, collection.id)
+            if collection.generation_id:
+                saving.save_index(service, collection.id, collection.generation_id)
 
 
 def _damaged(how: str) -> BadBackup:

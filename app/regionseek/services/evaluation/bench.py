@@ -49,7 +49,7 @@ class Bench:
             profile, lambda name: [each[name] for each in described[: profile.sample]]
         )
         signatures = dict(zip(keys, generation.encode(described), strict=True))
-        snapshot = Snapshot.empty(generation).extended(keys, list(signatures.values()))
+        snapshot = Snapshot.of(generation).extended(keys, list(signatures.values()))
         return cls(corpus, snapshot, signatures, ()).asking(corpus.trials)
 
     def asking(self, trials: Sequence[Trial]) -> Self:

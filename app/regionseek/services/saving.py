@@ -1,0 +1,76 @@
+"""Keeping saved indexes up to date: saving the tail as a part, merging parts, shedding deleted images."""
+
+import secrets
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from regionseek.index.parts import MOST_IMAGES, merged
+from regionseek.profiles.profile import Profile
+from regionseek.services import saved_parts
+from regionseek.services.leases import renewing
+from regionseek.services.service import Service
+from regionseek.storage import collections, generations, parts
+from regionseek.storage.parts import Part
+
+UNSAVED_CHANGES = 500
+"""Replaying fewer at a start is cheaper than saving them."""
+UNSAVED_WHILE_BUSY = 4096
+WORN_SHARE = 0.2
+"""A part is made again once this much of it has been deleted."""
+
+
+def save_next_part(service: Service) -> bool:
+    with service.database.read() as connection:
+        due = collections.next_to_save(connection, UNSAVED_CHANGES, UNSAVED_WHILE_BUSY)
+    return due is not None and save_part_of(service, due.id, due.generation_id)
+
+
+def save_index(service: Service, collection_id: int, generation_id: int) -> None:
+    """Until nothing is left to do, or another worker is at it."""
+    while save_part_of(service, collection_id, generation_id):
+        pass
+
+
+def save_part_of(service: Service, collection_id: int, generation_id: int) -> bool:
+    with service.database.write() as connection:
+        collection = collections.get(connection, collection_id, lock=True)
+        if not (collection and generations.is_free_to_save(connection, generation_id)):
+            return False
+        if not (part := _next_part(connection, generation_id)):
+            generations.mark_saved(connection, generation_id, collection.last_change)
+            return False
+        # Its signatures are read later, so it may leave out even more than was removed by this change.
+        part = replace(part, change=collection.last_change)
+        profile = Profile.model_validate_json(generations.get(connection, generation_id).profile)
+        parts.begin(connection, part, service.settings.lease_seconds)
+    with renewing(service, lambda connection, seconds: parts.renew(connection, part.token, seconds)):
+        _build(service, collection_id, profile, part)
+    return True
+
+
+def _next_part(connection: Connection, generation_id: int) -> Part | None:
+    spans = parts.of(connection, generation_id)
+    sizes = [generations.count_between(connection, generation_id, each.after, each.until) for each in spans]
+    stale = [size <= (1 - WORN_SHARE) * each.images for size, each in zip(sizes, spans, strict=True)]
+    saved = spans[-1].until if spans else 0
+    if tail := generations.keys_after(connection, generation_id, saved, MOST_IMAGES):
+        spans, sizes, stale = (
+            [*spans, Part("", generation_id, saved, tail[-1])],
+            [*sizes, len(tail)],
+            [*stale, True],
+        )
+    for run in merged(sizes):
+        if len(spans[run]) > 1 or stale[run.start]:
+            return Part(secrets.token_hex(16), generation_id, spans[run][0].after, spans[run][-1].until)
+    return None
+
+
+def _build(service: Service, collection_id: int, profile: Profile, part: Part) -> None:
+    with service.database.read() as connection:
+        keys, signatures = saved_parts.signatures_in(connection, part)
+    service.store.put_index(part.token, saved_parts.packed(profile, keys, signatures))
+    with service.database.write() as connection:
+        collections.get(connection, collection_id, lock=True)
+        if not parts.finish(connection, replace(part, images=len(keys))):
+            service.store.delete_index(part.token)

@@ -1,0 +1,28 @@
+"""A generation's saved index becomes a row of parts."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+Name = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "parts",
+        sa.Column("token", Name, primary_key=True),
+        sa.Column("generation_id", Serial, sa.ForeignKey("generations.id", ondelete="SET NULL")),
+        sa.Column("after", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("until", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("change", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("images", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("leased_until", sa.Double()),
+    )
+    op.create_index("ix_parts_generation_id", "parts", ["generation_id"])
+    # Each earlier file becomes a part of no generation, which the sweeper removes. The worker saves anew.
+    op.execute("INSERT INTO parts (token) SELECT token FROM generations")
+    op.execute("UPDATE generations SET saved_change = 0")
+    op.drop_column("generations", "token")

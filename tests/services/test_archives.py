@@ -1,6 +1,9 @@
 import gzip
 import io
+import struct
 import tarfile
+import zipfile
+import zlib
 
 import pytest
 
@@ -39,6 +42,17 @@ def tar_in(form):
 def test_a_census_counts_what_unpacking_gives(archive):
     assert read(archive) == FILES
     assert census(io.BytesIO(archive), lambda *_: None) == (len(FILES), sum(map(len, FILES.values())))
+
+
+@pytest.mark.parametrize(("name", "code_page"), [("表/写真.jpg", "shift_jis"), ("фото.jpg", "cp866")])
+def test_a_zip_from_windows_keeps_its_names(name, code_page):
+    local, data = name.encode(code_page), io.BytesIO()
+    info = zipfile.ZipInfo("x" * len(local))
+    info.extra = struct.pack("<HHBI", 0x7075, 5 + len(name.encode()), 1, zlib.crc32(local)) + name.encode()
+    info.extra += struct.pack("<HH", 0xCAFE, 0)
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr(info, b"1")
+    assert read(data.getvalue().replace(info.filename.encode(), local)) == {name: b"1"}
 
 
 PLAIN = tarred({"a": b"1", "b": b"2", "c": b"3"}, "w")

@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -110,12 +111,22 @@ def _open_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    """macOS and `zip` write UTF-8 without the flag that says so, and zipfile then takes it for CP437."""
-    name = info.filename.replace("\\", "/")
-    try:
-        return name if info.flag_bits & UTF8_NAME else name.encode("cp437").decode()
-    except UnicodeError:
-        return name
+    """Without the flag for UTF-8, zipfile takes a name for CP437.
+
+    macOS and `zip` write UTF-8 all the same. On Windows it is in a field beside the local code page's name.
+    """
+    name = info.filename
+    if not (info.flag_bits & UTF8_NAME or name.isascii()):
+        with suppress(UnicodeError):
+            written = info.orig_filename.encode("cp437")
+            name = (_unicode_path(info.extra, written) or written).decode()
+    return name.replace("\\", "/")
+
+
+def _unicode_path(extra: bytes, written: bytes) -> bytes | None:
+    """Info-ZIP's field 0x7075: its size, the version 1, the CRC of the name as written, and the name."""
+    found = re.search(rb"up(..)\x01" + re.escape(zlib.crc32(written).to_bytes(4, "little")), extra, re.DOTALL)
+    return extra[found.end() : found.end(1) + int.from_bytes(found[1], "little")] if found else None
 
 
 def _tar_members(archive: IO[bytes]) -> Iterator[File]:

@@ -8,11 +8,12 @@ server's processor time, which other work on the machine does not inflate.
 
 import argparse
 import copy
+import gzip
 import http.client
 import io
 import json
 import resource
-import threading
+import tarfile
 import time
 import zipfile
 from collections.abc import Callable, Iterator
@@ -25,7 +26,7 @@ from tempfile import TemporaryDirectory
 import httpx
 from PIL import Image
 
-from benchmarks.processes import core_seconds, megabytes
+from benchmarks.processes import core_seconds, megabytes, peak_memory
 from regionseek.settings import GIB, MIB, Settings
 from tests.harness import Collection, Server, ok
 from tests.pictures import jpeg, jpegs, saved, scene, zipped
@@ -48,20 +49,11 @@ class Cost:
 
 @contextmanager
 def measured(server: Server, name: str) -> Iterator[Cost]:
-    cost, done = Cost(), threading.Event()
-
-    def watch() -> None:
-        while True:
-            cost.megabytes = max(cost.megabytes, sum(megabytes(server).values()))
-            if done.wait(0.1):
-                return
-
-    (watcher := threading.Thread(target=watch, daemon=True)).start()
-    started, spent = time.monotonic(), core_seconds(server)
-    yield cost
-    cost.seconds, cost.core_seconds = time.monotonic() - started, core_seconds(server) - spent
-    done.set()
-    watcher.join()
+    cost, started, spent = Cost(), time.monotonic(), core_seconds(server)
+    with peak_memory(server, megabytes, every=0.1) as peak:
+        yield cost
+        cost.seconds, cost.core_seconds = time.monotonic() - started, core_seconds(server) - spent
+        cost.megabytes = peak()
     print(f"{name:44} {cost.seconds:7.2f} s {cost.core_seconds:7.2f} core-s {cost.megabytes:5.0f} MB")
     assert cost.megabytes < CAP / MIB
 
@@ -119,6 +111,12 @@ def excesses(collection: Collection) -> Iterator[tuple[str, str, Attempt]]:
     )
     many, vast = directory_of(limits.max_files + 1, b"?"), directory_of(1025, bytes(64 * MIB))
     yield "a zip of 200,001 files", "MAX_FILES", partial(collection.post, {"a.zip": many})
+    tar = tarfile.TarInfo("a.jpg").tobuf() * (limits.max_files + 1) + bytes(1024)
+    yield "a tar of 200,001 files", "MAX_FILES", partial(collection.post, {"a.tar": tar})
+    yield "the same, gzipped", "MAX_FILES", partial(collection.post, {"a.tgz": gzip.compress(tar)})
+    part = b'--x\r\nContent-Disposition: form-data; name="files"; filename="a.jpg"\r\n\r\n\r\n'
+    body = {"content": part * (limits.max_files + 1) + b"--x--\r\n", "headers": {"Content-Type": form}}
+    yield "200,001 separate files", "MAX_FILES", partial(server.http.post, "/ingest", **body)
     yield "a zip that unpacks to over 64 GiB", "MAX_UPLOAD_BYTES", partial(collection.post, {"a.zip": vast})
     inner = partial(collection.send, {"a.zip": zipped({"b.zip": vast})})
     yield "a zip in a zip", "inside an archive", lambda: server.http.get(f"/jobs/{inner()}/items")

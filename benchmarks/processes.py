@@ -5,7 +5,8 @@ import re
 import shutil
 import socket
 import subprocess
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,14 +30,41 @@ def core_seconds(server: Server) -> float:
     return sum(sum(map(int, fields[11:15])) for fields in family(server).values()) / os.sysconf("SC_CLK_TCK")
 
 
-def megabytes(server: Server, field: str = "RssAnon") -> dict[int, float]:
+def megabytes(server: Server, field: str = "RssAnon", file: str = "status") -> dict[int, float]:
     """By process id. `RssAnon` leaves out the libraries' pages, which the processes share."""
     sizes = {}
     for pid in family(server):
         with suppress(OSError):
-            if found := re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            if found := re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/{file}").read_text()):
                 sizes[pid] = int(found[1]) / 1024
     return sizes
+
+
+def pss(server: Server) -> dict[int, float]:
+    """With mapped files and libraries. A page that several processes have is shared out among them."""
+    return megabytes(server, "Pss", "smaps_rollup")
+
+
+@contextmanager
+def peak_memory(
+    server: Server, measure: Callable[[Server], dict[int, float]] = pss, every: float = 5
+) -> Iterator[Callable[[], float]]:
+    """Gives a function for the most megabytes so far, of all processes together."""
+    samples, done = [], threading.Event()
+
+    def peak() -> float:
+        samples.append(sum(measure(server).values()))
+        return max(samples)
+
+    def watch() -> None:
+        while not done.wait(every):
+            peak()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield peak
+    finally:
+        done.set()
 
 
 @contextmanager

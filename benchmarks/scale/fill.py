@@ -32,7 +32,9 @@ def name_of(path: Path) -> str:
 
 
 def upload(collection: Collection, *folders: Path) -> None:
-    paths = sorted({each.path for folder in folders for each in read_examples(folder) if each.role != "query"})
+    paths = sorted(
+        {each.path for folder in folders for each in read_examples(folder) if each.role != "query"}
+    )
     for first in range(0, len(paths), 200):
         collection.send({name_of(path): path.read_bytes() for path in paths[first : first + 200]})
     while collection.summary()["state"] != "ready":
@@ -63,7 +65,13 @@ def fill(service: Service, size: int) -> None:
         with service.database.write() as connection:
             collection = catalogue.lock(connection, NAME)
             added = [
-                replace(hosts[place], key=key, id=f"filler-{key:08}", name="filler", metadata={"shelf": key % SHELVES})
+                replace(
+                    hosts[place],
+                    key=key,
+                    id=f"filler-{key:08}",
+                    name="filler",
+                    metadata={"shelf": key % SHELVES},
+                )
                 for key, place in enumerate(places.tolist(), collection.last_change + 1)
             ]
             images.add(connection, added)

@@ -40,7 +40,7 @@ def main() -> None:
             assert len(collection.search(image_id=image_id, limit=options.images)) == options.images
             seconds.append(time.perf_counter() - started)
         disk = sum(path.stat().st_size for path in server.data.rglob("*") if path.is_file())
-        print(f"PSS with the models and one collection: {with_models / 1e6:.0f} MB; at most {peak() / 1e6:.0f} MB")
+        print(f"PSS with the models and one collection: {with_models:.0f} MB; at most {peak():.0f} MB")
         print(f"disk: {disk / 1e6:.0f} MB; a first search by id: {1000 * median(seconds):.0f} ms")
 
 

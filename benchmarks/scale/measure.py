@@ -53,7 +53,9 @@ def searches(server: Server, folder: Path, most: int) -> dict[str, object]:
             precisions[name].append(average_precision(np.array(hits), len(relevant)))
         seconds["filtered"].append(timed(large, query, image, filter='{"shelf": 7}')[0])
     return {
-        "ms, median and p95": {name: np.rint(1000 * np.percentile(each, [50, 95])).tolist() for name, each in seconds.items()},
+        "ms, median and p95": {
+            name: np.rint(1000 * np.percentile(each, [50, 95])).tolist() for name, each in seconds.items()
+        },
         "map": {name: round(float(np.mean(each)), 3) for name, each in precisions.items()},
     }
 
@@ -61,7 +63,10 @@ def searches(server: Server, folder: Path, most: int) -> dict[str, object]:
 def add_rate(server: Server, paths: list[Path]) -> float:
     """Of real photos, which are then deleted again."""
     collection = Collection(server, NAME)
-    files = {f"added-{number}.jpg": afresh(path, random.randrange(60, 90)) + os.urandom(8) for number, path in enumerate(paths)}
+    files = {
+        f"added-{number}.jpg": afresh(path, random.randrange(60, 90)) + os.urandom(8)
+        for number, path in enumerate(paths)
+    }
     started = time.perf_counter()
     job = collection.ingest(files)
     seconds = time.perf_counter() - started
@@ -92,7 +97,7 @@ def measured(sets: Path, data: Path, most: int) -> dict[str, object]:
         for name in PLANTED:
             figures[name] = searches(server, sets / name, most)
         figures["added a second"] = add_rate(server, photos)
-        return figures | {"peak PSS GB": round(peak() / 1e9, 2)}
+        return figures | {"peak PSS GB": round(peak() * 2**20 / 1e9, 2)}
 
 
 def main() -> None:
@@ -103,7 +108,11 @@ def main() -> None:
     parser.add_argument("--queries", type=int, default=100, help="of each planted set")
     options = parser.parse_args()
     for size in options.sizes:
-        print(f"{size:,}", json.dumps(measured(options.sets, options.folder / str(size), options.queries)), flush=True)
+        print(
+            f"{size:,}",
+            json.dumps(measured(options.sets, options.folder / str(size), options.queries)),
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -51,7 +51,9 @@ def main() -> None:
             box = Box.of((0.25, 0.25, 0.75, 0.75), image.width, image.height) if number % 2 else None
             request = Search(NAME, image_id=image.id, box=box, limit=11)
             for name, only in FILTERS.items():
-                shares[name, "box" if box else "whole"].append(overlap(service, replace(request, filter=only)))
+                shares[name, "box" if box else "whole"].append(
+                    overlap(service, replace(request, filter=only))
+                )
     for case, each in sorted(shares.items()):
         print(*case, f"{fmean(each):.3f}", sep="\t")
 

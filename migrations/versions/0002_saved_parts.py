@@ -1,7 +1,9 @@
-"""A generation's saved index becomes a row of parts."""
+"""A generation's saved index becomes a row of parts, and more spellings of a number count as one."""
 
 import sqlalchemy as sa
 from alembic import op
+
+from regionseek.storage.facts import as_number
 
 revision = "0002"
 down_revision = "0001"
@@ -26,3 +28,15 @@ def upgrade() -> None:
     op.execute("INSERT INTO parts (token) SELECT token FROM generations")
     op.execute("UPDATE generations SET saved_change = 0")
     op.drop_column("generations", "token")
+    _read_numbers()
+
+
+def _read_numbers() -> None:
+    facts = sa.table("facts", *map(sa.column, ("collection_id", "field", "text", "number")))
+    unread = facts.c.number.is_(None), sa.func.length(facts.c.text).between(5, 60)
+    connection = op.get_bind()
+    texts = sa.select(facts.c.collection_id, facts.c.field, facts.c.text).where(*unread).distinct()
+    for collection_id, field, text in connection.execute(texts).all():
+        if (number := as_number(text)) is not None:
+            its = facts.c.collection_id == collection_id, facts.c.field == field, facts.c.text == text
+            connection.execute(sa.update(facts).where(*its).values(number=number))

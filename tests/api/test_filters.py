@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from regionseek.storage.facts import as_number
 from tests.harness import Collection, in_process, names, ok, problem
 from tests.pictures import jpeg, jpegs
 
@@ -86,6 +87,33 @@ def test_a_tables_text_compares_as_numbers_unless_it_is_a_code(collection):
     assert selected(collection, {"price": 12.5}) == ["1.jpg"]
     assert (selected(collection, {"price": 7}), selected(collection, {"price": "007"})) == ([], ["4.jpg"])
     assert selected(collection, {"price": {"gte": "2024-01-01", "lt": "2024-12-31"}}) == ["5.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        *(
+            (text, 1234.5)
+            for text in ["1 234,50", "1\u00a0234,5", "1\u202f234.5", "1'234.50", "1.234,5", "1,234.5"]
+        ),
+        *[("-1 234", -1234), ("1,234,567", 1234567), ("1.234.567,8", 1234567.8), ("1.234", 1.234)],
+        *((text, None) for text in ["1,234", "1.234.567", "012 345", "12 34", "1 234,5,6"]),
+    ],
+)
+def test_a_number_is_read_however_its_thousands_are_set_apart_unless_that_is_ambiguous(text, number):
+    assert as_number(text) == number
+
+
+def test_dates_that_end_with_their_year_never_compare_as_text(collection):
+    dates = ["2023-05-01T10:00", "15/03/2031", "31.12.2001", "1999", "2031-01-01"]
+    collection.ingest(
+        jpegs(range(5)), metadata=json.dumps({f"{n}.jpg": {"on": d} for n, d in enumerate(dates)})
+    )
+    assert selected(collection, {"on": {"lt": "2024-01-01"}}) == ["0.jpg", "3.jpg"]
+    assert selected(collection, {"on": {"gt": "2024-01"}}) == ["4.jpg"]
+    for bound in "31/12/2024", "1.2.2024", "1,234":
+        reply = collection.ask(jpeg(1), filter=json.dumps({"on": {"lt": bound}}))
+        assert "2024-12-31" in problem(reply, 422, "bad_filter")
 
 
 def test_long_values_and_large_numbers_are_told_apart(collection):

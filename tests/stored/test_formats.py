@@ -1,11 +1,14 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from regionseek.services import gallery
 from regionseek.services.care.check import check
 from regionseek.settings import Settings
+from regionseek.storage.filters import Filter
 from tests.direct import direct
 from tests.stored.write import HERE, NAME, current_format, rankings
 
@@ -34,3 +37,14 @@ def test_a_data_folder_of_any_release_ranks_as_it_did_and_takes_more(written, sa
         assert len(site.files("indexes")) == (written == current_format())
         site.settle()
         assert gallery.get(site.service, NAME, "queued").width == 160
+
+
+def test_a_price_that_the_first_format_took_for_text_becomes_a_number(tmp_path):
+    data = shutil.copytree(HERE / "0001" / "data", tmp_path / "data")
+    with closing(sqlite3.connect(data / "regionseek.db")) as database, database:
+        database.execute("""UPDATE images SET metadata = '{"shelf": "1 234,50"}' WHERE id = 'late'""")
+        database.execute("UPDATE facts SET text = '1 234,50', number = NULL WHERE text = '2'")
+    with direct(Settings(data=data, database_url=None)) as site:
+        found = gallery.listing(site.service, NAME, "", 10, Filter({"shelf": {"gt": 1234}}), None)
+        assert [image.id for image in found] == ["late"]
+        assert check(site.service).faults == []

@@ -139,7 +139,8 @@ class Run:
             return readers
         raise NoText(
             f"None of the systems asked, of the profile {self.profile.name!r}, can search by text. "
-            "The profile 'standard' can: move to it with `regionseek reindex --profile standard`."
+            f"The profile 'standard' can: `regionseek reindex --collection {self.collection.name} "
+            "--profile standard` moves to it."
         )
 
     def _question(self, loaded: Loaded, subject: Subject | None, readers: Sequence[str]) -> Question:

@@ -16,9 +16,13 @@ INDEXED_CHARACTERS = 200
 # and neither is 1,234, which may be one or a thousand.
 WHOLE = r"[-+]?(?:0|[1-9]\d{0,30})"
 POINTED = re.compile(
-    rf"{WHOLE}(?:\.\d+)?(?:[eE][-+]\d\d?)?|[-+]?[1-9]\d{{0,2}}(?:,\d{{3}}){{1,9}}\.\d+", re.ASCII
+    rf"{WHOLE}(?:\.\d+)?(?:[eE][-+]\d\d?)?|[-+]?[1-9]\d{{0,2}},\d{{3}}(?:(?:,\d{{3}}){{0,8}}\.\d+|(?:,\d{{3}}){{1,8}})",
+    re.ASCII,
 )
 DECIMAL_COMMA = re.compile(rf"{WHOLE},\d\d?", re.ASCII)
+# Thousands that are set apart by spaces or apostrophes, or by points before a decimal comma.
+SPACED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[ '\u2019\u00a0\u202f]\d{3}){1,9}(?:[.,]\d+)?", re.ASCII)
+DOTTED = re.compile(r"[-+]?[1-9]\d{0,2}(?:\.\d{3}){1,9},\d+", re.ASCII)
 EXACT_INTEGERS = 2**53
 
 Scalar = str | int | float | bool
@@ -33,8 +37,10 @@ def as_text(value: Scalar) -> str:
 
 def as_number(value: Scalar) -> float | None:
     if isinstance(value, str):
-        if DECIMAL_COMMA.fullmatch(value):
-            return float(value.replace(",", "."))
+        if DECIMAL_COMMA.fullmatch(value) or DOTTED.fullmatch(value):
+            return float(value.replace(".", "").replace(",", "."))
+        if SPACED.fullmatch(value):
+            return float(re.sub(r"[^-\d.]", "", value.replace(",", ".")))
         return float(value.replace(",", "")) if POINTED.fullmatch(value) else None
     return None if isinstance(value, bool) or not abs(value) < 1e300 else float(value)
 

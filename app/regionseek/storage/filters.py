@@ -2,6 +2,7 @@
 
 import json
 import operator
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +18,9 @@ MAX_TERMS = 200
 MAX_VALUES = 10_000
 RANGES = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 EXAMPLE = '{"colour": "red", "price": {"lt": 20}}'
+ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d.*)?")
+AMBIGUOUS = re.compile(r"\d\d?([./-])\d\d?\1\d{4}.*|[1-9]\d{0,2},\d{3}")
+"""A date with its year last, or a number that may be one or a thousand."""
 
 Condition = ColumnElement[bool]
 
@@ -78,12 +82,7 @@ class Compiler:
 
     def _test(self, test: str, operand: Any) -> Condition:
         if test in RANGES:
-            bound = _scalar(operand)
-            # Whoever writes "20" means twenty, and in order of text "100" would be less.
-            number = as_number(bound)
-            return RANGES[test](
-                *((facts.c.text, as_text(bound)) if number is None else (facts.c.number, number))
-            )
+            return _range(RANGES[test], _scalar(operand))
         if test not in ("eq", "in"):
             raise BadFilter(str(UnknownChoice.among("test", test[:80], ["eq", "in", *RANGES])))
         values = [_scalar(each) for each in (_listed(test, operand) if test == "in" else [operand])]
@@ -94,6 +93,24 @@ class Compiler:
         texts = [as_text(each) for each in values if not _is_exact_number(each)]
         columns = ((facts.c.number, numbers), (facts.c.text, texts))
         return or_(*(column.in_(among) for column, among in columns if among))
+
+
+def _range(compare: Callable[[Any, Any], Condition], bound: Any) -> Condition:
+    # Whoever writes "20" means twenty, and in order of text "100" would be less.
+    if (number := as_number(bound)) is not None:
+        return compare(facts.c.number, number)
+    if AMBIGUOUS.fullmatch(text := as_text(bound)):
+        raise BadFilter(
+            f"{text!r} would compare as text, in the wrong order. Write a number as 1234.5, and dates, in "
+            "the metadata too, as 2024-12-31."
+        )
+    within = compare(facts.c.text, text)
+    # As text, 15/03/2031 comes before 2024-01-01.
+    return (
+        within & (facts.c.text.like("____-__%") | facts.c.text.like("____"))
+        if ISO_DATE.fullmatch(text)
+        else within
+    )
 
 
 def _is_exact_number(value: Any) -> bool:

@@ -19,6 +19,16 @@ def keep_freed_memory() -> None:
     describing one. Few arenas bound what is kept, which would otherwise grow with the number of threads.
     """
     for variable, (parameter, value) in SETTINGS.items():
-        if variable not in os.environ and platform.libc_ver()[0] == "glibc":
+        if variable not in os.environ and (glibc := _glibc()):
             os.environ[variable] = str(value)
-            ctypes.CDLL(None).mallopt(parameter, value)  # The variables are read only as a process starts.
+            glibc.mallopt(parameter, value)  # The variables are read only as a process starts.
+
+
+def return_freed_memory() -> None:
+    """After work that needed much memory once, and will not again."""
+    if glibc := _glibc():
+        glibc.malloc_trim(0)
+
+
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None

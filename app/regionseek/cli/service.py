@@ -46,6 +46,7 @@ def serve(
     from regionseek.api import server
     from regionseek.services import catalogue, keys
     from regionseek.services.lock import alone_in
+    from regionseek.services.rehearsal import rehearsing
     from regionseek.services.service import open_service
     from regionseek.worker.process import supervised
 
@@ -62,7 +63,7 @@ def serve(
         if settings.is_exposed:
             keys.create_first(service.database, settings.data)
         service.decode.start()
-        with supervised(settings) if worker else nullcontext(lambda: None) as ring:
+        with supervised(settings) if worker else nullcontext(lambda: None) as ring, rehearsing(service):
             server.serve(service, listener, ring)
 
 

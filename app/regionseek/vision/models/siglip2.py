@@ -8,6 +8,7 @@ import numpy as np
 from safetensors import safe_open
 from tokenizers import Padding, Tokenizer, Truncation
 
+from regionseek.allocator import return_freed_memory
 from regionseek.vision.models.graph import SIDE, Block, Graph, Node, affine
 from regionseek.vision.models.model import WEIGHTS, Model
 
@@ -41,7 +42,7 @@ class Siglip2(Model):
 
     def read(self, text: str) -> np.ndarray:
         """(WIDTH,). It was trained on lower case, and on 63 tokens at most: the rest is cut off."""
-        tokenizer = self.parts.get(TOKENIZER, lambda: Tokenizer.from_file(self.folder / TOKENIZER).compile())
+        tokenizer = self.parts.get(TOKENIZER, self._tokenizer)
         lengths = {"padding": Padding(length=TEXT_LENGTH), "truncation": Truncation(TEXT_LENGTH)}
         ids = tokenizer.encode(text.lower(), encode_special_tokens=True, **lengths).ids
         # The table takes 790 MB, so it stays on disk and only these rows are read.
@@ -49,6 +50,11 @@ class Siglip2(Model):
             table = weights.get_slice("text_model.embeddings.token_embedding.weight")
             tokens = np.vstack([table[row : row + 1] for row in map(int, ids)])
         return self.network("text")(tokens[None])[0, -1]
+
+    def _tokenizer(self) -> Any:
+        tokenizer = Tokenizer.from_file(self.folder / TOKENIZER).compile()
+        return_freed_memory()  # Parsing its vocabulary took 190 MB more than keeping it does.
+        return tokenizer
 
     def graphs(self) -> Iterator[tuple[str, Any]]:
         for name, build in {"vision": self._vision, "head": self._head, "text": self._text}.items():

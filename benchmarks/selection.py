@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 
-from benchmarks.speed import seconds
+from benchmarks.speed.caller import seconds
 from regionseek.client import Client, Collection, Upload
 
 QUERIES = 50

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
-from pydantic import BeforeValidator, Field, IPvAnyNetwork, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    IPvAnyNetwork,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from regionseek.errors import TooLarge
@@ -36,6 +44,12 @@ def sqlite_url(path: Path) -> str:
     return f"sqlite:///{quote(str(path.resolve()))}"
 
 
+def _bucket_url(url: str) -> str:
+    if not re.fullmatch(r"s3://[\w.-]+(/[\w=-][\w.=-]*)*/?", url, re.ASCII):
+        raise ValueError("it must be like s3://bucket/prefix, with the keys in AWS_* variables")
+    return url
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="REGIONSEEK_", env_ignore_empty=True, frozen=True)
 
@@ -43,7 +57,9 @@ class Settings(BaseSettings):
     port: int = Field(8000, ge=0, le=65535)
     data: Path = Path("regionseek-data")
     database_url: str | None = Field(None, repr=False)
-    store_url: str | None = Field(None, pattern=r"^s3://[\w.-]+(/[\w=-][\w.=-]*)*/?$")
+    store_url: Annotated[str, AfterValidator(_bucket_url)] | None = None
+    milvus_url: str | None = Field(None, repr=False)
+    milvus_token: str | None = Field(None, repr=False)
 
     profile: str = "standard"
     profiles: Path | None = None

@@ -9,13 +9,19 @@ import pytest
 from sqlalchemy import func, select
 
 from regionseek.services.care.check import check
+from regionseek.services.lock import alone_in
 from regionseek.services.service import open_service
+from regionseek.storage import generations
 from regionseek.storage.database import now
 from regionseek.storage.tables import items
 from tests.harness import Collection, Process, Server, eventually, in_process, names, ok
 from tests.pictures import jpeg, jpegs
 
 FILES = 24
+
+
+def shared_by(cluster):
+    return {"database_url": cluster.database_url, "store_url": cluster.store_url, "describers": 1}
 
 
 @pytest.fixture
@@ -48,12 +54,17 @@ def test_a_finished_write_shows_in_the_next_search_on_another_replica(pair):
     assert thumbnail == reader.images()[0]["thumbnail_url"]
 
 
-def test_a_new_replica_starts_from_the_saved_index(pair, caplog):
+def test_a_new_replica_starts_from_the_saved_index(pair, monkeypatch):
     writer, reader = pair
     writer.ingest(jpegs(range(6)))
-    assert writer.site.service.store.listed("indexes")
-    assert reader.search(jpeg(1)) == writer.search(jpeg(1))
-    assert "Rebuilt" not in caplog.text
+    hits = writer.search(jpeg(1))
+    monkeypatch.setattr(generations, "signatures_between", lambda *_: [])
+    assert reader.search(jpeg(1)) == hits
+
+
+def test_replicas_may_share_a_data_folder(cluster):
+    with alone_in(cluster.data), Server(cluster.data, "--no-worker", **shared_by(cluster)) as replica:
+        assert ok(replica.http.get("/ready"))
 
 
 def batches_at_work(database):
@@ -64,7 +75,7 @@ def batches_at_work(database):
 
 
 def test_a_replica_and_a_worker_die_in_mid_ingest_and_nothing_is_lost(cluster, tmp_path, record_property):
-    shared = {"database_url": cluster.database_url, "store_url": cluster.store_url, "describers": 1}
+    shared = shared_by(cluster)
     replicas = [Server(tmp_path / name, "--no-worker", **shared) for name in ("doomed-api", "api")]
     workers = [Process(tmp_path / name, "worker", **shared) for name in ("doomed-worker", "worker")]
     doomed, spared = (Collection(replica, "shop") for replica in replicas)

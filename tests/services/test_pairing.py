@@ -4,12 +4,14 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from pydantic import ValidationError
 from sqlalchemy import delete
 from typer.testing import CliRunner
 
 from regionseek.cli.main import app
 from regionseek.services import keys
 from regionseek.services.pairing import WrongStore, open_store
+from regionseek.settings import Settings
 from regionseek.storage import secrets, tables
 from regionseek.storage.database import open_database
 from tests.harness import Collection, ok, problem
@@ -90,3 +92,11 @@ def test_replicas_that_start_together_agree_on_one_store_and_one_first_key(fresh
     with open_database(fresh.database) as database, ThreadPoolExecutor(len(folders)) as threads:
         assert len(set(threads.map(start, folders))) == 1
         assert len(keys.every(database)) == len(list(tmp_path.glob("*/first-key"))) == 1
+
+
+@pytest.mark.parametrize("url", ["bucket", "s3://key:hush@bucket", "s3://bucket/../other", "gs://bucket"])
+def test_a_malformed_store_url_is_named_and_not_quoted(url):
+    with pytest.raises(ValidationError) as raised:
+        Settings(store_url=url)
+    [fault] = raised.value.errors()
+    assert "s3://bucket/prefix" in fault["msg"] and "hush" not in fault["msg"]

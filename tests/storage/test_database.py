@@ -5,12 +5,14 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from sqlalchemy import insert
+from sqlalchemy.exc import IntegrityError
 
 from regionseek.errors import Conflict, Invalid, Unavailable
 from regionseek.settings import Settings
 from regionseek.storage import collections
 from regionseek.storage.database import Database, open_database
-from regionseek.storage.tables import schema
+from regionseek.storage.tables import schema, secrets
 
 
 @pytest.fixture
@@ -90,3 +92,9 @@ def test_a_write_on_a_standby_is_to_be_tried_again(database):
     with pytest.raises(Unavailable), database.write() as connection:
         connection.exec_driver_sql("SET TRANSACTION READ ONLY")
         collections.create(connection, "a", "{}")
+
+
+def test_an_error_does_not_quote_the_values_of_its_statement(database):
+    with pytest.raises(IntegrityError) as raised, database.write() as connection:
+        connection.execute(insert(secrets).values(name="urls", value="hush"))
+    assert "hush" not in str(raised.value)

@@ -38,12 +38,10 @@ class Database:
     def __init__(self, url: str) -> None:
         address = _address(url)
         self.is_sqlite = address.get_backend_name() == "sqlite"
-        if self.is_sqlite:
-            self._engine = create_engine(address, pool_size=8, max_overflow=-1)
-            event.listen(self._engine, "connect", _prepare_sqlite)
-        else:
-            self._engine = create_engine(address, pool_size=8, max_overflow=24, pool_pre_ping=True)
-            event.listen(self._engine, "connect", _prepare_postgresql)
+        pool = {"max_overflow": -1} if self.is_sqlite else {"max_overflow": 24, "pool_pre_ping": True}
+        # A logged error would quote its statement's values: secrets, metadata, URLs with their passwords.
+        self._engine = create_engine(address, pool_size=8, hide_parameters=True, **pool)
+        event.listen(self._engine, "connect", _prepare_sqlite if self.is_sqlite else _prepare_postgresql)
 
     def read(self) -> AbstractContextManager[Connection]:
         """A transaction in which every statement sees the same moment."""

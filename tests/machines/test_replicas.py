@@ -120,4 +120,5 @@ def test_a_replica_and_a_worker_die_in_mid_ingest_and_nothing_is_lost(cluster, t
             hits = spared.search(query, limit=10_000)
             assert (len(hits), doomed.search(query, limit=10_000)) == (len(files), hits)
         assert check(service).faults == []
-    assert not any("Traceback" in each.log.read_text() for each in [*replicas, *workers])
+    logged = [line for each in [*replicas, *workers] for line in each.log.read_text().splitlines()]
+    assert [line for line in logged if "Traceback" in line] == []

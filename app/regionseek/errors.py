@@ -88,5 +88,9 @@ class StoreUnavailable(Unavailable):
     code = "store_unavailable"
 
 
+class MilvusUnavailable(Unavailable):
+    code = "milvus_unavailable"
+
+
 class ModelUnavailable(Unavailable):
     code = "model_unavailable"

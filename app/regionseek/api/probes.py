@@ -29,6 +29,8 @@ async def health() -> Status:
 def ready(service: TheService) -> Status:
     """The database and the store answer. It never waits for a refit or a download."""
     require_ready(service.database, service.store)
+    if service.milvus:
+        service.milvus.confirm()
     return Status()
 
 

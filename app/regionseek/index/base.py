@@ -8,12 +8,14 @@ import numpy as np
 from regionseek.values import Arrays, Ranking, Signature
 
 
-class Block(Protocol):
-    """What one system holds of some images, laid out for search and never changed. It is saved as it lies."""
-
+class Keyed(Protocol):
     @property
     def keys(self) -> np.ndarray:
         """(images,) int64, rising. An image's place here is its *row*."""
+
+
+class Block(Keyed, Protocol):
+    """What one system holds of some images, laid out for search and never changed. It is saved as it lies."""
 
     @classmethod
     def of(cls, keys: Sequence[int], signatures: Sequence[Signature]) -> Self:

@@ -8,13 +8,13 @@ from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from regionseek.index.base import Block
+from regionseek.index.base import Block, Keyed
 from regionseek.values import Signature
 
 MOST_IMAGES = 1 << 16
 """In a part. So a row takes two bytes, and building a part a bounded amount of memory."""
 
-B = TypeVar("B", bound=Block)
+B = TypeVar("B", bound=Keyed)
 
 
 def merged(sizes: Sequence[int]) -> list[slice]:

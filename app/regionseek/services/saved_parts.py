@@ -9,12 +9,16 @@ from sqlalchemy import Connection
 
 from regionseek.errors import Unavailable
 from regionseek.index.base import Block
+from regionseek.index.remote import REMOTE
+from regionseek.index.roster import Roster
 from regionseek.profiles.profile import Profile
+from regionseek.services.milvus_parts import tables
 from regionseek.storage import generations
+from regionseek.storage.milvus import Milvus
 from regionseek.storage.packing import pack, unpack_signatures, viewed
 from regionseek.storage.parts import Part
 from regionseek.storage.store import Store
-from regionseek.values import Signature
+from regionseek.values import Arrays, Signature
 
 log = logging.getLogger(__name__)
 
@@ -22,35 +26,46 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Opened:
     token: str
-    blocks: dict[str, Block]
+    blocks: dict[str, Block | Roster]
     """By system. There are none if all its images have gone."""
 
 
 class SavedParts:
     """A part stays open for as long as anything uses it, so that snapshots share it."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, milvus: Milvus | None) -> None:
+        self._store, self._milvus = store, milvus
         self._open = WeakValueDictionary[str, Opened]()
 
     def open(self, connection: Connection, profile: Profile, part: Part) -> Opened:
         """A file that is missing or damaged is made again."""
         if opened := self._open.get(part.token):
             return opened
-        try:
-            saved = self._store.index(part.token)
-        except Unavailable:
-            saved = None
-        groups = viewed(saved or self.rebuilt(connection, profile, part))
-        blocks = {name: profile.systems[name].encoder.index.block.restored(groups[name]) for name in groups}
+        far = tables(self._milvus, profile, part.generation_id) if self._milvus and part.in_milvus else {}
+        blocks = {
+            name: Roster(far[name], part.token, arrays["keys"], arrays["frequencies"])
+            if name in far
+            else profile.systems[name].encoder.index.block.restored(arrays)
+            for name, arrays in viewed(self._data(connection, profile, part)).items()
+        }
         return self._open.setdefault(part.token, Opened(part.token, blocks))
 
     def rebuilt(self, connection: Connection, profile: Profile, part: Part) -> memoryview:
-        data = packed(profile, *signatures_in(connection, part))
+        data = packed(profile, *signatures_in(connection, part), part.in_milvus)
         log.warning("Rebuilt the saved index %s, whose file was missing or unusable.", part.token)
         with suppress(Unavailable):
             self._store.put_index(part.token, data)
         return memoryview(data)
+
+    def _data(self, connection: Connection, profile: Profile, part: Part) -> memoryview:
+        if part.in_milvus and not self._milvus:
+            # Until the worker has saved it as a whole file. This file stays, for those who do use Milvus.
+            return memoryview(packed(profile, *signatures_in(connection, part)))
+        try:
+            saved = self._store.index(part.token)
+        except Unavailable:
+            saved = None
+        return saved or self.rebuilt(connection, profile, part)
 
 
 def signatures_in(connection: Connection, part: Part) -> tuple[list[int], list[dict[str, Signature]]]:
@@ -61,12 +76,15 @@ def signatures_in(connection: Connection, part: Part) -> tuple[list[int], list[d
     return keys, signatures
 
 
-def packed(profile: Profile, keys: list[int], signatures: list[dict[str, Signature]]) -> bytes:
+def packed(
+    profile: Profile, keys: list[int], signatures: list[dict[str, Signature]], in_milvus: bool = False
+) -> bytes:
     """Takes the signatures out of their dictionaries, a system at a time, which halves the memory needed."""
-    kinds = {name: system.encoder.index.block for name, system in profile.systems.items() if keys}
-    return pack(
-        {
-            name: kind.of(keys, [each.pop(name) for each in signatures]).arrays()
-            for name, kind in kinds.items()
-        }
-    )
+
+    def arrays(name: str) -> Arrays:
+        kind, its = profile.systems[name].encoder.index, [each.pop(name) for each in signatures]
+        return (
+            Roster.arrays_of(keys, its) if in_milvus and kind in REMOTE else kind.block.of(keys, its).arrays()
+        )
+
+    return pack({name: arrays(name) for name in profile.systems if keys})

@@ -16,6 +16,7 @@ from regionseek.services.shelf import Shelf, tended
 from regionseek.services.slots import Slots
 from regionseek.settings import Settings, cores
 from regionseek.storage.database import Database, open_database
+from regionseek.storage.milvus import Milvus, open_milvus
 from regionseek.storage.store import Store
 from regionseek.values import Picture
 from regionseek.vision.decode import decode
@@ -33,6 +34,7 @@ class Service:
     settings: Settings
     database: Database
     store: Store
+    milvus: Milvus | None
     shelf: Shelf
     models: Models
     decode: Sandbox[..., Picture]
@@ -55,12 +57,14 @@ def open_service(settings: Settings) -> Iterator[Service]:
         open_database(settings.database) as database,
         closing(Sandbox(decoder, settings.describers, settings.picture_seconds)) as decoders,
         ThreadPoolExecutor(2 * cores()) as threads,
-        tended(Shelf(store := open_store(settings, database)), database) as shelf,
+        open_milvus(settings, str((store := open_store(settings, database)).owner)) as milvus,
+        tended(Shelf(store, milvus), database) as shelf,
     ):
         yield Service(
             settings=settings,
             database=database,
             store=store,
+            milvus=milvus,
             shelf=shelf,
             models=Models(settings.models, cores()),
             decode=decoders,

@@ -4,13 +4,13 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 from sqlalchemy import Connection
 
-from regionseek.errors import Problem
+from regionseek.errors import MilvusUnavailable, Problem
 from regionseek.profiles.profile import Profile
 from regionseek.services.generation import Generation
 from regionseek.services.saved_parts import Opened, SavedParts
@@ -20,6 +20,7 @@ from regionseek.storage import collections, generations, images, parts
 from regionseek.storage.collections import Collection
 from regionseek.storage.database import Database
 from regionseek.storage.filters import Filter
+from regionseek.storage.milvus import Milvus
 from regionseek.storage.packing import unpack, unpack_signatures
 from regionseek.storage.store import Store
 
@@ -48,8 +49,8 @@ class Loaded:
 class Shelf:
     """Its methods take a `Database.read` connection, and a collection as that transaction sees it."""
 
-    def __init__(self, store: Store) -> None:
-        self._parts = SavedParts(store)
+    def __init__(self, store: Store, milvus: Milvus | None = None) -> None:
+        self._parts = SavedParts(store, milvus)
         self._collections = Slots[Loaded](KEPT_COLLECTIONS)
         self._generations = Slots[Generation](KEPT_GENERATIONS)
         self._masks = Slots[np.ndarray](KEPT_MASKS)
@@ -100,11 +101,13 @@ class Shelf:
             if not kept or time.monotonic() - slot.used > IDLE_SECONDS + IDLE_SECONDS_AN_IMAGE * kept.images:
                 self._collections.drop(collection_id)
             elif {row.token for row in its} != {each.token for each in kept.opened}:
-                with database.read() as connection:
-                    loaded = self._reloaded(connection, collection_id, {row.generation_id for row in its})
-                # It may be behind the one that it replaces. The next search then catches up.
-                with slot.lock:
-                    slot.value = loaded
+                # One that waits for Milvus to be refilled must not hold up the others.
+                with suppress(MilvusUnavailable):
+                    with database.read() as connection:
+                        loaded = self._reloaded(connection, collection_id, {row.generation_id for row in its})
+                    # It may be behind the one that it replaces. The next search then catches up.
+                    with slot.lock:
+                        slot.value = loaded
 
     def _reloaded(
         self, connection: Connection, collection_id: int, generation_ids: set[int]

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from regionseek.index.base import Block, Index
+from regionseek.index.remote import index_over
+from regionseek.index.roster import Roster
 from regionseek.services.generation import Generation
 from regionseek.values import Signature
 
@@ -16,11 +18,12 @@ class Snapshot:
     """By system."""
 
     @classmethod
-    def of(cls, generation: Generation, saved: Sequence[Mapping[str, Block]] = ()) -> Self:
+    def of(cls, generation: Generation, saved: Sequence[Mapping[str, Block | Roster]] = ()) -> Self:
         """Over these saved parts, in order of key."""
         kinds = {name: system.encoder.index for name, system in generation.profile.systems.items()}
         return cls(
-            generation, {name: kind.over([each[name] for each in saved]) for name, kind in kinds.items()}
+            generation,
+            {name: index_over(kind, [each[name] for each in saved]) for name, kind in kinds.items()},
         )
 
     def extended(self, keys: Sequence[int], signatures: Sequence[Mapping[str, Signature]]) -> Self:

@@ -1,6 +1,7 @@
 """The worker's chores: removing what nothing uses any more."""
 
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -52,6 +53,20 @@ def sweep_generations(service: Service) -> bool:
             if parts.remove(connection, token):
                 service.store.delete_index(token)
     return bool(unwanted or token)
+
+
+def sweep_milvus(service: Service, unwanted_since: dict[str, float]) -> bool:
+    """The tables of generations that have gone, once the searches that had begun on them are over."""
+    if service.milvus:
+        # Listed first, since a generation is older than its tables.
+        tables = service.milvus.tables()
+        with service.database.read() as connection:
+            wanted = generations.ids(connection)
+        for name in [name for name, generation_id in tables.items() if generation_id not in wanted]:
+            if time.monotonic() - unwanted_since.setdefault(name, time.monotonic()) > parts.GRACE_SECONDS:
+                service.milvus.drop(name)
+                del unwanted_since[name]
+    return False
 
 
 def empty_journal(service: Service) -> bool:

@@ -66,6 +66,10 @@ def get(connection: Connection, generation_id: int) -> Row:
     raise NotFound("This generation has been given up.")
 
 
+def ids(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(_g.id)))
+
+
 def is_free_to_save(connection: Connection, generation_id: int) -> bool:
     return is_wanted(connection, generation_id) and not connection.scalar(
         select(parts.is_building(generation_id))

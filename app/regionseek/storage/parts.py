@@ -1,5 +1,6 @@
 """The files of a generation's saved index. Each holds the signatures of a span of keys, and never changes."""
 
+import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from regionseek.storage.tables import generations, parts
 
 GRACE_SECONDS = 120
 """A replaced part's file stays this long, for the readers that have just seen its row."""
+IN_MILVUS = "m"
+"""Begins the token of a part whose words and vectors are not in its file. No hex digit does."""
 
 _p = parts.c
 _is_ready = _p.leased_until.is_(None)
@@ -26,6 +29,14 @@ class Part:
     """It leaves out the images removed up to this change."""
     images: int = 0
 
+    @property
+    def in_milvus(self) -> bool:
+        return self.token.startswith(IN_MILVUS)
+
+
+def new_token(*, in_milvus: bool) -> str:
+    return IN_MILVUS * in_milvus + secrets.token_hex(16)
+
 
 def of(connection: Connection, generation_id: int) -> list[Part]:
     rows = select(*_p["token", "generation_id", "after", "until", "change", "images"]).order_by(_p.after)
@@ -38,6 +49,13 @@ def of_collections(connection: Connection, collection_ids: Collection[int]) -> S
     """(collection_id, generation_id, token), also of the generations that are being built."""
     rows = select(generations.c.collection_id, _p.generation_id, _p.token).join_from(parts, generations)
     return connection.execute(rows.where(generations.c.collection_id.in_(collection_ids), _is_ready)).all()
+
+
+def owners(connection: Connection, *, only_in_milvus: bool) -> Sequence[Row]:
+    """(collection_id, generation_id) of the generations that have parts."""
+    rows = select(generations.c.collection_id, _p.generation_id).join_from(parts, generations).distinct()
+    rows = rows.where(generations.c.collection_id.is_not(None), _is_ready)
+    return connection.execute(rows.where(_p.token.startswith(IN_MILVUS)) if only_in_milvus else rows).all()
 
 
 def is_in_use(connection: Connection, token: str) -> bool:

@@ -18,6 +18,7 @@ from regionseek.services.working import work_on_queue
 
 POLL_SECONDS = 0.25
 CHORE_SECONDS = 1
+MILVUS_SECONDS = 5
 JOURNAL_SECONDS = 15
 DAY_SECONDS = 24 * 3600
 RECOVERY_SECONDS = 2
@@ -83,6 +84,10 @@ def working(service: Service) -> Iterator[Callable[[], None]]:
             refits,
             Loop([partial(chore, service) for chore in chores], CHORE_SECONDS),
             Loop([partial(saving.save_next_part, service)], CHORE_SECONDS),
+            Loop(
+                [partial(saving.move_parts, service), partial(upkeep.sweep_milvus, service, {})],
+                MILVUS_SECONDS,
+            ),
             Loop([partial(upkeep.empty_journal, service)], JOURNAL_SECONDS),
             Loop([partial(upkeep.forget_old_jobs, service)], DAY_SECONDS),
         ]

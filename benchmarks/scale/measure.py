@@ -18,10 +18,11 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.processes import peak_memory
+from benchmarks.scale.calls import calls
 from benchmarks.scale.fill import NAME, PLANTED, name_of
 from regionseek.ranking.metrics import average_precision
 from regionseek.services.evaluation.examples import Example, read_examples
-from tests.harness import Collection, Server, ok
+from tests.harness import Collection, Server
 
 HITS = 100
 ADDED = 100
@@ -60,8 +61,8 @@ def searches(server: Server, folder: Path, most: int) -> dict[str, object]:
     }
 
 
-def add_rate(server: Server, paths: list[Path]) -> float:
-    """Of real photos, which are then deleted again."""
+def writes(server: Server, paths: list[Path]) -> dict[str, object]:
+    """Real photos are added, and then deleted again."""
     collection = Collection(server, NAME)
     files = {
         f"added-{number}.jpg": afresh(path, random.randrange(60, 90)) + os.urandom(8)
@@ -70,9 +71,7 @@ def add_rate(server: Server, paths: list[Path]) -> float:
     started = time.perf_counter()
     job = collection.ingest(files)
     seconds = time.perf_counter() - started
-    for item in collection.items(job).values():
-        ok(collection.delete(item["image_id"]))
-    return round(job["indexed"] / seconds, 1)
+    return {"added a second": round(job["indexed"] / seconds, 1), "calls, ms": calls(collection, job)}
 
 
 def evict(data: Path) -> None:
@@ -96,7 +95,7 @@ def measured(sets: Path, data: Path, most: int) -> dict[str, object]:
         figures["restart s"] = round(time.monotonic() - started, 1)
         for name in PLANTED:
             figures[name] = searches(server, sets / name, most)
-        figures["added a second"] = add_rate(server, photos)
+        figures |= writes(server, photos)
         return figures | {"peak PSS GB": round(peak() * 2**20 / 1e9, 2)}
 
 

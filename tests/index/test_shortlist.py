@@ -57,5 +57,5 @@ def test_sketches_find_nearly_what_a_full_scan_does_and_score_it_exactly(exact, 
 def test_only_large_saved_parts_are_spared_a_full_scan(sketched):
     blocks, live = zip(*((part.block, part.live) for part in sketched.parts), strict=True)
     large, _, small = shortlist.contenders(blocks, live, bag(0).arrays["vectors"][0], 50)
-    assert len(large) <= 110
+    assert len(large) <= 210
     assert len(small) == live[2].sum()

@@ -8,7 +8,7 @@ from regionseek.index.vector_rows import VectorRows
 
 EXACT_BYTES = 64 << 20
 """Up to this many bytes of eligible vectors are all scored, which takes about 4 ms."""
-RESCORED = 2
+RESCORED = 4
 """Images scored exactly, for each that is wanted."""
 LEAST_RESCORED = 400
 GROWTH = 4

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.processes import peak_memory
 from benchmarks.speed import plain, stages, strain
 from benchmarks.speed.caller import Caller, seconds
 from benchmarks.speed.peers import peer_at, times
@@ -55,12 +56,12 @@ def measure(args: argparse.Namespace, folder: Path) -> None:
         report("race", whole := race(ours, photos, args))
         report("search", stages.of_a_search(ours, photos))
         if args.load:
-            report(
-                "load", strain.under_load(ours, photos, photos.first(LOADED_IMAGES)[args.images :], server)
-            )
-            if any(extractor.reads for extractor in profile.extractors.values()):
-                ours.search(text="a red bicycle")
-                report("after_a_text", {"megabytes": strain.megabytes(server)})
+            with peak_memory(server, every=1) as megabytes:
+                report("p95", strain.under_load(ours, photos, photos.first(LOADED_IMAGES)[args.images :]))
+                report("memory", {"peak_megabytes": megabytes()})
+                if any(extractor.reads for extractor in profile.extractors.values()):
+                    ours.search(text="a red bicycle")
+                    report("memory_with_text", {"peak_megabytes": megabytes()})
     started = time.perf_counter()
     with serve as server:
         replace(ours, http=server.http).upload(photos.queries[0])

@@ -82,8 +82,8 @@ class Subject:
         if self.image and not self.box:
             return {name: self.whole(extractor) for name, extractor in extractors.items()}
         self.service.models.fetch({name for extractor in extractors.values() for name in extractor.needs})
-        submit = partial(self.service.threads.submit, self.part)
-        return Pending({name: submit(extractor) for name, extractor in extractors.items()})
+        threads = self.service.threads
+        return Pending({name: threads.submit(self.part, extractor) for name, extractor in extractors.items()})
 
     def whole(self, extractor: Extractor) -> Regions:
         if packed := self.stored.get(extractor_key(extractor)):

@@ -33,7 +33,10 @@ def main() -> None:
         first.search(photos[0][1] + b"\0")
         with_models, small = peak(), [Collection(server) for _ in range(options.collections)]
         for collection in small:
-            collection.ingest(rng.sample(photos, options.images))
+            collection.send(rng.sample(photos, options.images))
+        for collection in small:
+            while collection.summary()["state"] != "ready":
+                time.sleep(1)
         seconds = []
         for collection in small:
             image_id, started = collection.images(limit=1)[0]["id"], time.perf_counter()

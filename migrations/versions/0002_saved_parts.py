@@ -1,4 +1,4 @@
-"""A generation's saved index becomes a row of parts, and more spellings of a number count as one."""
+"""Saved indexes become rows of parts, patches are logged, and more spellings of a number count as one."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -24,6 +24,16 @@ def upgrade() -> None:
         sa.Column("leased_until", sa.Double()),
     )
     op.create_index("ix_parts_generation_id", "parts", ["generation_id"])
+    op.create_table(
+        "patches",
+        sa.Column("collection_id", sa.BigInteger(), primary_key=True),
+        sa.Column("key", sa.BigInteger(), primary_key=True),
+        sa.Column("change", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id", "key"], ["images.collection_id", "images.key"], ondelete="CASCADE"
+        ),
+    )
+    op.create_index("patches_by_change", "patches", ["collection_id", "change"])
     # Each earlier file becomes a part of no generation, which the sweeper removes. The worker saves anew.
     op.execute("INSERT INTO parts (token) SELECT token FROM generations")
     op.execute("UPDATE generations SET saved_change = 0")

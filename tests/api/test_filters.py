@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from regionseek.storage import selecting
 from regionseek.storage.facts import as_number
 from tests.harness import Collection, in_process, names, ok, problem
 from tests.pictures import jpeg, jpegs
@@ -217,3 +218,37 @@ def test_a_condition_that_stands_twice_does_not_widen_a_delete_or_a_listing(coll
     both = {"filter": ['{"price": 7}', '{"price": 1}']}
     assert "once" in problem(collection.http.get(f"{collection.url}/images", params=both), 422)
     assert len(collection.images()) == 1
+
+
+def test_a_remembered_filter_follows_patches_additions_and_deletes(collection):
+    rng, shelves = random.Random(0), {}
+    only = {"not": {"shelf": {"gte": 2}}}
+    for step in range(24):
+        image_id, shelf = str(rng.randrange(6)), rng.randrange(4)
+        if image_id not in shelves:
+            ok(collection.put(image_id, jpeg(int(image_id))))
+        if step % 5 == 4:
+            ok(collection.delete(image_id))
+            shelves.pop(image_id, None)
+        else:
+            ok(
+                collection.http.patch(
+                    f"{collection.url}/images/{image_id}", json={"metadata": {"shelf": shelf}}
+                )
+            )
+            shelves[image_id] = shelf
+        found = {hit["id"] for hit in collection.search(jpeg(1), filter=json.dumps(only))}
+        assert found == {each for each, its in shelves.items() if its < 2}
+
+
+@pytest.mark.parametrize(("tried", "below"), [(1, 0), (1, 3), (2, 7), (50, 3)])
+def test_a_listing_is_the_same_whether_many_images_pass_or_few(collection, monkeypatch, tried, below):
+    monkeypatch.setattr(selecting, "TRIED_FOR_EACH", tried)
+    collection.ingest(jpegs(range(12)), metadata=json.dumps({f"{n}.jpg": {"n": n} for n in range(12)}))
+    expected = [image["id"] for image in collection.images() if image["metadata"]["n"] < below]
+    listed = []
+    while page := collection.images(
+        filter=json.dumps({"n": {"lt": below}}), limit=2, after=max(listed, default="")
+    ):
+        listed += [image["id"] for image in page]
+    assert listed == expected

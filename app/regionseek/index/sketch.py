@@ -15,7 +15,7 @@ LIST_LENGTH = 4096
 DIMENSIONS_A_CODE = 4
 SAMPLE = 20_000
 ADDED_AT_ONCE = 1 << 16
-PROBED_SHARE = 1 / 8
+PROBED_SHARE = 1 / 16
 LEAST_PROBES = 16
 
 
@@ -48,7 +48,7 @@ class Sketch:
         It reads more lists the fewer rows are eligible, and `effort` times as many.
         """
         share, lists = np.count_nonzero(eligible) / len(eligible), self._index.nlist
-        probes = math.ceil(effort * max(PROBED_SHARE * lists, LEAST_PROBES) / share)
+        probes = math.ceil(effort * max(PROBED_SHARE * lists, LEAST_PROBES) / math.sqrt(share))
         settings: Any = faiss.SearchParametersIVF()
         settings.nprobe = min(probes, lists)
         if share < 1:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from regionseek.services import catalogue, indexing, names
 from regionseek.services.gallery import UnknownImage
 from regionseek.services.service import Service
-from regionseek.storage import facts, images, queue
+from regionseek.storage import facts, images, queue, selecting
 from regionseek.storage.collections import Collection
 from regionseek.storage.filters import BadFilter, Filter
 from regionseek.storage.images import Image
@@ -45,7 +45,7 @@ def delete_many(service: Service, collection: str, which: Filter | Sequence[str]
 
 
 def _matching(connection: Connection, collection: Collection, only: Filter) -> list[Image]:
-    keys = images.keys(connection, collection.id, only)
+    keys = selecting.passing(connection, collection.id, only)
     # Under `not`, or compared with null, a misspelt field would match everything.
     for field in sorted(only.fields()) if keys else []:
         if not facts.is_used(connection, collection.id, field):

@@ -12,7 +12,7 @@ from regionseek.services import catalogue, describing, indexing, names
 from regionseek.services.holding import Holding
 from regionseek.services.indexing import Entry
 from regionseek.services.service import Service
-from regionseek.storage import collections, images, queue
+from regionseek.storage import collections, images, queue, selecting
 from regionseek.storage.collections import Collection
 from regionseek.storage.filters import Filter
 from regionseek.storage.images import Image, Metadata
@@ -42,9 +42,10 @@ def listing(
     service: Service, collection: str, after: str, most: int, only: Filter | None, source: str | None
 ) -> list[Image]:
     with service.database.read() as connection:
-        return images.after_id(
-            connection, catalogue.find(connection, collection).id, after, most, only, source
-        )
+        collection_id = catalogue.find(connection, collection).id
+        keys = selecting.by_id(connection, collection_id, only, most, after, source)
+        found = images.by_keys(connection, collection_id, keys)
+    return [found[key] for key in keys]
 
 
 def put(
@@ -97,8 +98,7 @@ def patch(service: Service, collection: str, image_id: str, changes: Metadata) -
         locked = catalogue.lock(connection, collection)
         image = find_image(connection, locked, image_id)
         metadata = names.metadata(_merged(image.metadata, changes))
-        images.set_metadata(connection, image, metadata)
-        # What a filter lets through is remembered by change number.
+        images.set_metadata(connection, image, metadata, locked.last_change + 1)
         collections.count(connection, locked, last_change=1)
     return replace(image, metadata=metadata)
 

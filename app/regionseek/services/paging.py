@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from regionseek.services.order import Order
-from regionseek.storage import facts, images
+from regionseek.storage import facts, images, selecting
 from regionseek.storage.filters import Filter
 from regionseek.storage.images import Image
 
@@ -28,10 +28,10 @@ class Pager:
             self._grouped(order, allowed, self.group_by) if self.group_by else self._plain(order, allowed)
         )
         scored, found = self._scored(ranked)
-        if self.thresholded or self.page.stop <= len(ranked):
+        if self.thresholded or self.page.stop <= len(ranked) or not rest.any():
             return scored, found
         most = None if self.group_by else self.page.stop
-        keys = np.array(images.keys_by_id(self.connection, self.collection_id, self.only, most), np.int64)
+        keys = np.array(selecting.by_id(self.connection, self.collection_id, self.only, most), np.int64)
         keys = keys[rest[keys]]
         keys = keys[self._leaders(keys, np.zeros(len(keys)), self.group_by)[0]] if self.group_by else keys
         keys = keys[max(self.page.start - len(ranked), 0) : self.page.stop - len(ranked)]

@@ -20,6 +20,8 @@ from regionseek.storage.parts import Part
 from regionseek.storage.store import Store
 from regionseek.values import Arrays, Signature
 
+REBUILT_IN_AN_OUTAGE = 4096
+
 log = logging.getLogger(__name__)
 
 
@@ -64,6 +66,9 @@ class SavedParts:
         try:
             saved = self._store.index(part.token)
         except Unavailable:
+            # A small part is soon made again, so searches go on. For a large one they wait for the store.
+            if part.images > REBUILT_IN_AN_OUTAGE:
+                raise
             saved = None
         return saved or self.rebuilt(connection, profile, part)
 

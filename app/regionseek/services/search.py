@@ -165,7 +165,7 @@ class Run:
     def _allowed(self, loaded: Loaded) -> np.ndarray:
         """Another search may have taken the snapshot past the images that this transaction can see."""
         allowed, only = np.zeros(loaded.change + 1, bool), self.request.filter
-        passing = self.service.shelf.mask(self.connection, self.collection, only) if only else True
+        passing = self.service.masks.of(self.connection, self.collection, only) if only else True
         allowed[: self.collection.last_change + 1] = passing
         return allowed
 

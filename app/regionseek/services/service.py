@@ -10,6 +10,7 @@ from typing import Any
 from regionseek.errors import Conflict
 from regionseek.sandbox import Sandbox
 from regionseek.services.capacity import Turnstile
+from regionseek.services.masks import Masks
 from regionseek.services.metrics import Metrics
 from regionseek.services.pairing import open_store
 from regionseek.services.shelf import Shelf, tended
@@ -36,6 +37,7 @@ class Service:
     store: Store
     milvus: Milvus | None
     shelf: Shelf
+    masks: Masks
     models: Models
     decode: Sandbox[..., Picture]
     """`vision.decode.decode` in child processes, for the pictures that a request waits for."""
@@ -66,6 +68,7 @@ def open_service(settings: Settings) -> Iterator[Service]:
             store=store,
             milvus=milvus,
             shelf=shelf,
+            masks=Masks(),
             models=Models(settings.models, cores()),
             decode=decoders,
             threads=threads,

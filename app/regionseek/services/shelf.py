@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-import numpy as np
 from sqlalchemy import Connection
 
 from regionseek.errors import MilvusUnavailable, Problem
@@ -19,14 +18,12 @@ from regionseek.services.snapshot import Snapshot
 from regionseek.storage import collections, generations, images, parts
 from regionseek.storage.collections import Collection
 from regionseek.storage.database import Database
-from regionseek.storage.filters import Filter
 from regionseek.storage.milvus import Milvus
 from regionseek.storage.packing import unpack, unpack_signatures
 from regionseek.storage.store import Store
 
 KEPT_COLLECTIONS = 128
 KEPT_GENERATIONS = 16
-KEPT_MASKS = 64
 TEND_SECONDS = 1
 IDLE_SECONDS = 600
 IDLE_SECONDS_AN_IMAGE = 0.1
@@ -53,7 +50,6 @@ class Shelf:
         self._parts = SavedParts(store, milvus)
         self._collections = Slots[Loaded](KEPT_COLLECTIONS)
         self._generations = Slots[Generation](KEPT_GENERATIONS)
-        self._masks = Slots[np.ndarray](KEPT_MASKS)
 
     def current(self, connection: Connection, collection: Collection) -> Loaded | None:
         """As new as `collection`, or newer. None if nothing was ever indexed."""
@@ -69,16 +65,6 @@ class Shelf:
             return _replayed(connection, collection, loaded, loaded.change, loaded.change)
 
         return self._collections.update(collection.id, caught_up)
-
-    def mask(self, connection: Connection, collection: Collection, only: Filter) -> np.ndarray:
-        """By key, up to the collection's last change: whether the image passes the filter."""
-
-        def built() -> np.ndarray:
-            mask = np.zeros(collection.last_change + 1, bool)
-            mask[images.keys(connection, collection.id, only)] = True
-            return mask
-
-        return self._masks.get((collection.id, collection.last_change, str(only)), built)
 
     def generation(self, connection: Connection, generation_id: int) -> Generation:
         return self._generations.get(generation_id, lambda: _read(connection, generation_id))

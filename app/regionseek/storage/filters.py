@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, or_, select
+from sqlalchemy import ColumnElement, Select, and_, or_, select
 
 from regionseek.errors import Invalid, UnknownChoice
 from regionseek.storage.facts import EXACT_INTEGERS, as_number, as_text, of_field
@@ -41,8 +41,9 @@ class Filter:
     def __str__(self) -> str:
         return json.dumps(self.json, sort_keys=True)
 
-    def condition(self, collection_id: int) -> Condition:
-        return Compiler(collection_id).clause(self.json, MAX_DEPTH)
+    def condition(self, collection_id: int, probing: bool = False) -> Condition:
+        """`probing` looks each image's facts up, which suits a few images. Otherwise the facts lead."""
+        return Compiler(collection_id, probing).clause(self.json, MAX_DEPTH)
 
     def fields(self) -> set[str]:
         compiler = Compiler(0)
@@ -53,6 +54,7 @@ class Filter:
 @dataclass
 class Compiler:
     collection_id: int
+    probing: bool = False
     fields: list[str] = field(default_factory=list)
     values: int = 0
 
@@ -74,11 +76,16 @@ class Compiler:
             raise BadFilter(f"A filter may test {MAX_TERMS} fields at most. Use `in` for many values.")
         having = select(facts.c.key).where(*of_field(self.collection_id, name))
         if value is None:
-            return images.c.key.not_in(having)
+            return ~self._among(having)
         tests = value if isinstance(value, dict) else {"eq": value}
         if not tests:
             raise BadFilter(f"The test of {name[:80]!r} is empty. A filter looks like {EXAMPLE}.")
-        return images.c.key.in_(having.where(*(self._test(test, operand) for test, operand in tests.items())))
+        return self._among(having.where(*(self._test(test, operand) for test, operand in tests.items())))
+
+    def _among(self, having: Select) -> Condition:
+        return (
+            having.where(facts.c.key == images.c.key).exists() if self.probing else images.c.key.in_(having)
+        )
 
     def _test(self, test: str, operand: Any) -> Condition:
         if test in RANGES:

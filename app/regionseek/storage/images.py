@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
 
 from regionseek.storage import facts
-from regionseek.storage.filters import Filter
+from regionseek.storage.database import upsert
 from regionseek.storage.pictures import Content
-from regionseek.storage.tables import generations, images, removals, signatures
+from regionseek.storage.tables import generations, images, patches, removals, signatures
 
 Metadata = dict[str, Any]
 
@@ -85,35 +85,9 @@ def stamps(connection: Connection, collection_id: int, source: str) -> dict[tupl
     }
 
 
-def after_id(
-    connection: Connection, collection_id: int, after: str, most: int, only: Filter | None, source: str | None
-) -> list[Image]:
-    statement = _filtered(_ALL, collection_id, only).where(images.c.id > after)
-    statement = statement if source is None else statement.where(images.c.source == source)
-    return _fetch(connection, statement.order_by(images.c.id).limit(most), collection_id)
-
-
 def after_key(connection: Connection, collection_id: int, after: int, most: int) -> list[Image]:
     statement = _ALL.where(images.c.key > after).order_by(images.c.key).limit(most)
     return _fetch(connection, statement, collection_id)
-
-
-def keys(connection: Connection, collection_id: int, only: Filter | None) -> Sequence[int]:
-    return connection.scalars(_keys(collection_id, only)).all()
-
-
-def keys_by_id(
-    connection: Connection, collection_id: int, only: Filter | None, most: int | None
-) -> Sequence[int]:
-    return connection.scalars(_keys(collection_id, only).order_by(images.c.id).limit(most)).all()
-
-
-def _keys(collection_id: int, only: Filter | None) -> Select:
-    return _filtered(select(images.c.key).where(images.c.collection_id == collection_id), collection_id, only)
-
-
-def _filtered(statement: Select, collection_id: int, only: Filter | None) -> Select:
-    return statement.where(only.condition(collection_id)) if only else statement
 
 
 def sample(connection: Connection, collection_id: int, most: int) -> list[Image]:
@@ -149,8 +123,14 @@ def forget_removals(connection: Connection, collection_id: int, until: int) -> N
     )
 
 
-def set_metadata(connection: Connection, image: Image, metadata: Metadata) -> None:
+def set_metadata(connection: Connection, image: Image, metadata: Metadata, change: int) -> None:
     row = (images.c.collection_id == image.collection_id) & (images.c.key == image.key)
     connection.execute(update(images).where(row).values(metadata=metadata))
     facts.forget(connection, image.collection_id, image.key)
     facts.add(connection, image.collection_id, {image.key: metadata})
+    logged = upsert(connection, patches).values(
+        collection_id=image.collection_id, key=image.key, change=change
+    )
+    connection.execute(
+        logged.on_conflict_do_update(index_elements=["collection_id", "key"], set_={"change": change})
+    )

@@ -135,6 +135,19 @@ facts = Table(
     Index("facts_by_number", "collection_id", "field", "number", "key"),
 )
 
+# The latest change to an image's metadata, so that what a filter lets through can be brought up to date.
+patches = Table(
+    "patches",
+    schema,
+    Column("collection_id", BigInteger, primary_key=True),
+    Column("key", BigInteger, primary_key=True),
+    Column("change", BigInteger, nullable=False),
+    ForeignKeyConstraint(
+        ["collection_id", "key"], ["images.collection_id", "images.key"], ondelete="CASCADE"
+    ),
+    Index("patches_by_change", "collection_id", "change"),
+)
+
 # Half of the change log. The other half is the signatures, whose keys are the numbers of the additions.
 removals = Table(
     "removals",

@@ -92,7 +92,7 @@ def _restate(service: Service, seen: Image) -> None:
     with service.database.write() as connection:
         collection = indexing.locked(connection, seen.collection_id)
         for image in images.by_keys(connection, collection.id, [seen.key]).values():
-            images.set_metadata(connection, image, image.metadata)
+            images.set_metadata(connection, image, image.metadata, collection.last_change + 1)
         collections.count(connection, collection, last_change=1)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import ConfigDict, Field
+from scipy.linalg import eigh
 
 from regionseek.values import Arrays, unit
 
@@ -31,7 +32,8 @@ class Projection:
         vectors = unit(vectors[np.random.default_rng(0).permutation(len(vectors))[:MOST_ROWS]])
         mean = vectors.sum(axis=0) / max(len(vectors), 1) * (images / (images + MEAN_PRIOR))
         vectors -= mean
-        variances, axes = np.linalg.eigh(vectors.T @ vectors)
+        # NumPy would work in float64, which takes twice as long.
+        variances, axes = eigh(vectors.T @ vectors, driver="evd")
         variances = variances.clip(0) / variances.mean().clip(1e-12) + VARIANCE_PRIOR / images
         scales = (variances ** (-self.whitening / 2))[: -self.dimensions - 1 : -1]
         return {"mean": mean, "axes": axes[:, : -self.dimensions - 1 : -1].copy(), "scales": scales}

@@ -4,8 +4,6 @@ import shutil
 
 import pytest
 
-from regionseek.storage.milvus import Milvus
-
 
 class Lite:
     def __init__(self, folder):
@@ -21,9 +19,6 @@ class Lite:
     def __exit__(self, *_):
         self._server.stop(None).wait()
         self._engine.close()
-
-    def client(self, owner="tests"):
-        return Milvus(self.url, None, owner)
 
     def restart(self, meanwhile):
         self.__exit__()

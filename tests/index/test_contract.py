@@ -1,7 +1,9 @@
 """What every back end promises, for each method of `Index`. The oracle is brute force, or one plain part."""
 
 import itertools
-from contextlib import closing
+import os
+import uuid
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -14,6 +16,7 @@ from regionseek.index.remote import index_over
 from regionseek.index.vectors import RegionVectors
 from regionseek.services import milvus_parts, saved_parts
 from regionseek.storage import parts
+from regionseek.storage.milvus import Milvus
 from regionseek.values import unit
 from tests.milvus import Lite
 
@@ -67,8 +70,14 @@ def milvus(request, tmp_path_factory):
     if request.param == "files":
         yield None
         return
-    with Lite(tmp_path_factory.mktemp("milvus")) as lite, closing(lite.client()) as client:
+    url = os.environ.get("REGIONSEEK_TEST_MILVUS")
+    with (
+        nullcontext() if url else Lite(tmp_path_factory.mktemp("milvus")) as lite,
+        closing(Milvus(url or lite.url, None, uuid.uuid4().hex)) as client,
+    ):
         yield client
+        for name in client.tables():
+            client.drop(name)
 
 
 @pytest.fixture(scope="module", params=[Words, Vectors])

@@ -1,3 +1,4 @@
+import itertools
 import os
 import subprocess
 import sys
@@ -130,6 +131,21 @@ def test_what_milvus_has_lost_is_refused_and_then_refilled(kept, lite, harm, tmp
     assert "refill" in problem(kept.ask(jpeg(100)), 503, "milvus_unavailable")
     assert worked(kept.site) == [True, True]
     assert ranking(kept) == before
+
+
+def test_a_collection_that_milvus_refuses_does_not_hold_up_the_others(off, on, monkeypatch):
+    def refusing(self, dimensions, create=MilvusTable.create):
+        if next(calls) == 0:
+            raise MilvusUnavailable("Out of memory.")
+        create(self, dimensions)
+
+    calls = itertools.count()
+    monkeypatch.setattr(MilvusTable, "create", refusing)
+    with in_process(off) as site:
+        for seed in 0, 2:
+            Collection(site).ingest(jpegs([seed, seed + 1]))
+    with in_process(on) as site:
+        assert sorted(worked(site)) == [False, True]
 
 
 def test_an_outage_is_a_503_that_names_no_secret_and_uploads_go_on(kept, lite, monkeypatch, caplog, capfd):

@@ -1,6 +1,5 @@
 """Which images in Milvus are worth scoring exactly, though one answer holds only so many points."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -51,7 +50,7 @@ class Far(Parted[Roster]):
 
     def signatures(self, keys: np.ndarray) -> dict[int, Signature]:
         tokens = [part.block.token for part in self.parts]
-        return self.parts[0].block.table.signatures(keys, tokens, self._age) if tokens else {}
+        return self.parts[0].block.table.signatures(keys, tokens) if tokens else {}
 
     def proposed(self, wish: Wish, allowed: np.ndarray | None) -> np.ndarray:
         """The keys of eligible images, among which are the best."""
@@ -60,19 +59,19 @@ class Far(Parted[Roster]):
         read = max(wish.read * total, LEAST_READ) / max(count, 1)
         if count > 2 * wish.depth and count >= LISTED_SHARE * total:
             span = range(self.parts[0].block.keys[0], self.parts[-1].block.keys[-1] + 1)
-            found, settled = self._paged(wish, span, allowed, read, count / total)
-            if settled:
+            # It finds too few if the filter bars nearly all that is like the query.
+            if len(found := self._paged(wish, span, allowed, read, count / total)) >= wish.depth:
                 return _best(wish, [found])
         keys = np.concatenate([NO_KEYS, *(p.block.keys[m] for p, m in zip(self.parts, masks, strict=True))])
         if count <= 2 * wish.depth:
             return keys
         lists = np.split(keys, range(MOST_LISTED, count, MOST_LISTED))
-        return _best(wish, [self._paged(wish, each, allowed, read, 1)[0] for each in lists])
+        return _best(wish, [self._paged(wish, each, allowed, read, 1) for each in lists])
 
     def _paged(
         self, wish: Wish, among: range | np.ndarray, allowed: np.ndarray | None, read: float, useful: float
-    ) -> tuple[Ranking, bool]:
-        """Eligible images by estimate, and whether no other can be among the best.
+    ) -> Ranking:
+        """Eligible images by estimate, until no other can be among the best.
 
         Each page leaves out the images of those before. A `useful` share of the hits should be eligible.
         """
@@ -80,20 +79,19 @@ class Far(Parted[Roster]):
         count = int(max(2 * wish.depth * wish.points_an_image / useful, LEAST_HITS))
         for _ in range(MOST_PAGES):
             count = min(count, MOST_HITS)
-            hits, products = table.nearest(wish.point, among, seen, count, min(read, 1), self._age)
+            hits, products = table.nearest(wish.point, among, seen, count, min(read, 1))
             keys, firsts = np.unique(hits, return_index=True)
             kept = np.isin(keys, self.held(keys)) & (True if allowed is None else allowed[keys])
             scores = wish.score(products[firsts[kept]])
             found = Ranking.of(np.append(found.keys, keys[kept]), np.append(found.scores, scores))
-            if products[-1] < wish.bar(found) if len(hits) == count else read >= 1:
-                return found, True
-            # A short page has used up the clusters that were read.
-            seen, count, read = np.append(seen, keys), 4 * count, read if len(hits) == count else 1
-        return found, False
-
-    @property
-    def _age(self) -> float:
-        return time.monotonic() - max(part.block.opened for part in self.parts)
+            if len(hits) < count:
+                if read >= 1:
+                    break
+                read = 1  # It has used up the clusters that were read.
+            elif products[-1] < wish.bar(found):
+                break
+            seen, count = np.append(seen, keys), 4 * count
+        return found
 
 
 def _best(wish: Wish, several: list[Ranking]) -> np.ndarray:

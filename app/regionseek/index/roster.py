@@ -1,8 +1,7 @@
 """What stays at hand of a part whose signatures lie in Milvus, and the way to the rest."""
 
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -17,12 +16,12 @@ class Table(Protocol):
     """One system's signatures of one generation. It may also hold images that are deleted, or yet to come."""
 
     def nearest(
-        self, point: Point, among: range | np.ndarray, but: np.ndarray, count: int, share: float, age: float
+        self, point: Point, among: range | np.ndarray, but: np.ndarray, count: int, share: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """Keys and estimated products of `count` points, falling. It reads about this `share` of them all."""
 
-    def signatures(self, keys: np.ndarray, tokens: Sequence[str], age: float) -> dict[int, Signature]:
-        """Raises unless it holds these parts, which were all written `age` seconds ago or earlier."""
+    def signatures(self, keys: np.ndarray, tokens: Sequence[str]) -> dict[int, Signature]:
+        """Raises unless it holds these parts."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,6 @@ class Roster:
     keys: np.ndarray
     frequencies: np.ndarray
     """For each word, the number of these images that hold it. Empty for vectors."""
-    opened: float = field(default_factory=time.monotonic)
 
     @staticmethod
     def arrays_of(keys: Sequence[int], signatures: Sequence[Signature]) -> Arrays:

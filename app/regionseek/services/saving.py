@@ -2,12 +2,11 @@
 
 import logging
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from regionseek.errors import NotFound
+from regionseek.errors import MilvusUnavailable, NotFound
 from regionseek.index.parts import MOST_IMAGES, merged
 from regionseek.profiles.profile import Profile
 from regionseek.services import milvus_parts, saved_parts
@@ -42,15 +41,24 @@ def move_parts(service: Service) -> bool:
     with service.database.read() as connection:
         owners = parts.owners(connection, only_in_milvus=not service.milvus)
     for collection_id, generation_id in owners:
-        with suppress(NotFound):
-            with service.database.read() as connection:
-                profile, saved = _profile(connection, generation_id), parts.of(connection, generation_id)
-            if unfit := milvus_parts.misplaced(service.milvus, profile, saved):
-                log.warning(
-                    "Saving %d parts again, %s Milvus.", len(unfit), "into" if service.milvus else "out of"
-                )
-                save_index(service, collection_id, generation_id, unfit)
+        try:
+            _move_parts_of(service, collection_id, generation_id)
+        except NotFound:
+            continue
+        except MilvusUnavailable as problem:
+            # If it refuses just this collection, the others should not wait.
+            assert service.milvus
+            service.milvus.confirm()
+            log.warning("%s", problem)
     return False
+
+
+def _move_parts_of(service: Service, collection_id: int, generation_id: int) -> None:
+    with service.database.read() as connection:
+        profile, saved = _profile(connection, generation_id), parts.of(connection, generation_id)
+    if unfit := milvus_parts.misplaced(service.milvus, profile, saved):
+        log.warning("Moving %d saved parts %s Milvus.", len(unfit), "into" if service.milvus else "out of")
+        save_index(service, collection_id, generation_id, unfit)
 
 
 def save_part_of(

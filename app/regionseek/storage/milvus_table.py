@@ -27,8 +27,8 @@ WRITTEN_CHARACTERS = 1 << 21
 """Of signatures in a request. With their points that is under 10 MB, and Milvus takes 64."""
 IMAGES_A_READ = 256
 KEYS_A_DELETE = 8192
-SETTLED_SECONDS = 10
-"""Twice the lag that Milvus allows a bounded read by default. A strong read waits for its clock's tick."""
+LAGGING = "Bounded"
+"""For searches. A strong read waits for a tick of Milvus's clock, and a search makes a dozen."""
 
 
 @dataclass(frozen=True)
@@ -91,13 +91,16 @@ class MilvusTable:
         point = [0.0] * dimensions if (dimensions := self._dimensions()) else {0: 1.0}
         row = {"id": _seal(token), "key": -1, "signature": [], "point": point}
         self._call("upsert", [row], timeout=WRITE_SECONDS)
+        # Once a strong read has seen it, so will every read, and the part may be used.
+        if not self.sealed([token]):
+            raise MilvusUnavailable("Milvus has lost a part that was just written.")
 
-    def sealed(self, tokens: Collection[str], age: float = 0) -> set[str]:
+    def sealed(self, tokens: Collection[str], consistency: str = "Strong") -> set[str]:
         seals = {_seal(token): token for token in tokens}
-        return {seals[row["id"]] for row in self._rows(list(seals), ["id"], age)} if seals else set()
+        return {seals[row["id"]] for row in self._rows(list(seals), ["id"], consistency)} if seals else set()
 
     def nearest(
-        self, point: Point, among: range | np.ndarray, but: np.ndarray, count: int, share: float, age: float
+        self, point: Point, among: range | np.ndarray, but: np.ndarray, count: int, share: float
     ) -> tuple[np.ndarray, np.ndarray]:
         reading = {} if isinstance(point, dict) else {"nprobe": math.ceil(share * CLUSTERS)}
         (hits,) = self._call(
@@ -107,19 +110,19 @@ class MilvusTable:
             filter=_among(among, but),
             limit=count,
             search_params={"metric_type": "IP", "params": reading},
-            consistency_level=_consistency(age),
+            consistency_level=LAGGING,
         )
         return np.array(hits.ids, np.int64) >> POINT_BITS, np.array(hits.distances)
 
-    def signatures(self, keys: np.ndarray, tokens: Sequence[str], age: float) -> dict[int, Signature]:
+    def signatures(self, keys: np.ndarray, tokens: Sequence[str]) -> dict[int, Signature]:
         ids = (keys << POINT_BITS).tolist()
         found = {
             row["id"] >> POINT_BITS: unpack_signatures(b64decode("".join(row["signature"])))[""]
             for first in range(0, len(ids), IMAGES_A_READ)
-            for row in self._rows(ids[first : first + IMAGES_A_READ], ["signature"], age)
+            for row in self._rows(ids[first : first + IMAGES_A_READ], ["signature"], LAGGING)
         }
         # Last, so that it vouches for all that came before. A seal that was lost never comes back.
-        if len(self.sealed(tokens, age)) < len(tokens):
+        if len(self.sealed(tokens, LAGGING)) < len(tokens):
             raise MilvusUnavailable("Milvus lacks some of this collection, until a worker has refilled it.")
         return found
 
@@ -133,8 +136,8 @@ class MilvusTable:
         fields = {field["name"]: field for field in self._call("describe_collection")["fields"]}
         return fields["point"]["params"].get("dim")
 
-    def _rows(self, ids: list[int], fields: list[str], age: float) -> list[dict[str, Any]]:
-        return self._call("query", f"id in {ids}", output_fields=fields, consistency_level=_consistency(age))
+    def _rows(self, ids: list[int], fields: list[str], consistency: str) -> list[dict[str, Any]]:
+        return self._call("query", f"id in {ids}", output_fields=fields, consistency_level=consistency)
 
     def _call(self, method: str, *arguments: Any, **options: Any) -> Any:
         return self.milvus.call(method, self.name, *arguments, **options)
@@ -149,7 +152,3 @@ def _among(keys: range | np.ndarray, but: np.ndarray) -> str:
         return f"key in {np.setdiff1d(keys, but).tolist()}"
     span = f"key >= {keys.start} and key < {keys.stop}"
     return f"{span} and key not in {but.tolist()}" if len(but) else span
-
-
-def _consistency(age: float) -> str:
-    return "Bounded" if age > SETTLED_SECONDS else "Strong"

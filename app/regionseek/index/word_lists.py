@@ -35,7 +35,11 @@ class WordLists:
         return cls(Bags(*(arrays[each.name] for each in fields(Bags))), Lists(arrays))
 
     def products(self, query: np.ndarray) -> np.ndarray:
-        """Each row's inner product with `query`, which has a float64 weight for every word."""
+        """Each row's inner product with `query`, which has a float64 weight for every word.
+
+        It reads every asked list. A picture has a hundred words of like weight, so MaxScore's bounds are
+        loose, and finishing the images that they leave in doubt takes longer than the lists skipped.
+        """
         asked = query.take(self.lists.words)
         return _products(self.lists.addresses, read_only(self.lists.lengths), asked, len(self.keys))
 

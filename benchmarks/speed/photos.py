@@ -14,7 +14,7 @@ from regionseek.services.evaluation.examples import Example, read_examples
 
 QUERIES = 40
 PHONE_PIXELS = 4032 * 3024
-GRAIN = 3
+GRAIN = 4
 QUALITY = 93
 
 

@@ -20,7 +20,9 @@ from regionseek.storage.packing import pack_regions
 from regionseek.vision.decode import decode, preview
 from regionseek.vision.extractor import WORKING_SIDE
 from regionseek.vision.models.graph import SIDE
-from regionseek.vision.models.library import MODELS, Models
+from regionseek.vision.models.library import Models
+from regionseek.vision.models.model import GRAPHS
+from regionseek.vision.models.runtime import Network
 
 PHOTOS = 20
 
@@ -71,6 +73,6 @@ def of_forward_passes(profile: Profile) -> dict[str, float]:
     square, stages = np.zeros((SIDE, SIDE, 3), np.uint8), {}
     for name in dict.fromkeys(name for extractor in profile.extractors.values() for name in extractor.needs):
         for threads in sorted({1, cores()}):
-            see = partial(Models(Settings().models, threads).load(MODELS[name]).see, square)
+            see = partial(Network(Settings().models / name / GRAPHS / "vision.xml", threads), square)
             stages[f"{name} on {threads}"] = 1000 * median(seconds(see) for _ in range(PHOTOS))
     return stages

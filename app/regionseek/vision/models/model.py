@@ -38,10 +38,12 @@ class Model(ABC):
     revision: ClassVar[str]
     files: ClassVar[Mapping[str, str]]
     """The SHA-256 of each, by name."""
+    spared_cores: ClassVar[int] = 0
+    """Those that it leaves to other work, if it is given several."""
 
     def __init__(self, folder: Path, threads: int) -> None:
         self.folder = folder
-        self.threads = threads
+        self.threads = max(threads - self.spared_cores, 1)
         self.parts = Once()
 
     @abstractmethod

@@ -58,6 +58,22 @@ def test_new_images_become_parts_that_merge_and_the_ranking_stays(kept, fresh):
     assert sizes == [[16, 1], [16, 2], [16, 2, 1], [16, 4]]
 
 
+def test_images_that_keep_arriving_do_not_keep_the_saver_at_work(kept, monkeypatch):
+    def meanwhile(*arguments, packed=saving.saved_parts.packed):
+        ok(kept.put(f"later{len(built)}", jpeg(60 + len(built))))
+        built.append(len(arguments[1]))
+        return packed(*arguments)
+
+    built = []
+    kept.ingest(jpegs(range(20, 23)))
+    monkeypatch.setattr(saving, "UNSAVED_CHANGES", 3)
+    monkeypatch.setattr(saving.saved_parts, "packed", meanwhile)
+    for _ in range(4):
+        saving.save_next_part(kept.site.service)
+    assert built == [3]
+    assert kept.search(jpeg(60, quality=70))[0]["id"] == "later0"
+
+
 def test_a_part_sheds_its_deleted_images_and_goes_with_the_last(kept):
     ids = list(kept.ids().values())
     for gone, left in (ids[:2], [16]), (ids[2:4], [12]), (ids[4:], []):

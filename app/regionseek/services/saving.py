@@ -93,7 +93,10 @@ def _next_part(connection: Connection, generation_id: int, unfit: Collection[str
         for size, each in zip(sizes, spans, strict=True)
     ]
     saved = spans[-1].until if spans else 0
-    if tail := generations.keys_after(connection, generation_id, saved, MOST_IMAGES):
+    tail = generations.keys_after(connection, generation_id, saved, MOST_IMAGES)
+    # Images may arrive while each part is built. To go back for every few would never end.
+    marked = generations.get(connection, generation_id).saved_change
+    if len(tail) >= (UNSAVED_CHANGES if any(each.change > marked for each in spans) else 1):
         spans, sizes, stale = (
             [*spans, Part("", generation_id, saved, tail[-1])],
             [*sizes, len(tail)],

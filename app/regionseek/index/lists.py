@@ -28,6 +28,9 @@ class Lists:
         ]
         self.addresses = np.array(addresses, np.int64).reshape(-1, 2)
         """Of each list's values and of its rows."""
+        offsets = self.addresses - self._saved.ctypes.data
+        if ((offsets < 0) | (offsets >= len(self._saved))).any():
+            raise RuntimeError(f"FAISS {faiss.__version__} has copied the lists, and is about to free them.")
 
     @classmethod
     def of(cls, words: np.ndarray, rows: np.ndarray, values: np.ndarray) -> Self:

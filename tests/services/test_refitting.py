@@ -2,7 +2,7 @@ import pytest
 
 from regionseek.errors import Unavailable
 from regionseek.services.refitting import refit_next
-from regionseek.storage import collections
+from regionseek.storage import collections, generations
 from tests.harness import Collection, in_process, interrupted, names, ok
 from tests.pictures import jpeg, jpegs
 
@@ -118,3 +118,15 @@ def test_a_collection_moves_to_another_profile_and_answers_meanwhile(fresh, tmp_
         moved = collection.summary()
         assert (moved["profile"], moved["systems"], moved["next_profile"]) == ("coarse", ["colour"], None)
         assert collection.search(jpeg(50, quality=80))[0]["id"] == "late"
+
+
+def test_a_refit_that_could_not_be_saved_waits_before_it_fits(alone, fresh):
+    collection = Collection(alone)
+    collection.ingest(jpegs(range(3)))
+    ok(collection.http.post(f"{collection.url}/refit"))
+    (fresh.data / "owner").unlink()
+    with pytest.raises(Unavailable):
+        alone.refit()
+    assert "store" in row(alone, collection).obstacle
+    with alone.service.database.read() as connection:
+        assert not generations.fitted(connection, max(generations.ids(connection)))

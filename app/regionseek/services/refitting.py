@@ -69,6 +69,10 @@ class Refit:
     misfits: list[float] = field(default_factory=list)
 
     def run(self) -> None:
+        # Or each attempt during an outage would fit and encode everything, and then fail to save it.
+        self.service.store.confirm()
+        if self.service.milvus:
+            self.service.milvus.confirm()
         generation = self._fit()
         while self._encode_batch(generation):
             pass

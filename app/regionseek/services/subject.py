@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection
@@ -66,7 +66,7 @@ class Subject:
     _results: dict[Hashable, Future] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    @cached_property
+    @property
     def size(self) -> tuple[int, int]:
         """A bad upload is refused here. With a box only its header is read, and its crops later, at once."""
         sized = self.image or self.picture(NO_PIXELS if self.box else WORKING_SIDE, None)

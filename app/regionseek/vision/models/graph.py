@@ -112,13 +112,13 @@ class Graph:
         """Pre-norm layers, and the norm after them."""
         for block in islice(blocks, DELICATE_LAYERS):
             tokens = self._layer(tokens, block, self.normed)
-        width = len(last_norm[0])
-        turn = Rotation.of(width)
+        turn = Rotation.of(len(last_norm[0]))
         tokens, rounded = self.ops.matmul(tokens, turn.matrix, False, False), partial(self._rounded, turn)
         for block in blocks:
             turned = replace(block, mix=turn.writing(block.mix), narrow=turn.writing(block.narrow))
             tokens = self._layer(tokens, turned, rounded)
-        return rounded(tokens, last_norm)((np.eye(width, dtype=np.float32), np.zeros(width, np.float32)))
+        # Turned back in floating point, since no later layer would average out its rounding.
+        return self._product(self._standardised(tokens), last_norm[0][:, None] * turn.matrix, last_norm[1])
 
     def _layer(self, tokens: Node, block: Block, normed: Callable[[Node, Affine], Project]) -> Node:
         project = normed(tokens, block.attention_norm)

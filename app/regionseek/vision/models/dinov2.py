@@ -23,8 +23,6 @@ class Dinov2(Model):
     files: ClassVar[Mapping[str, str]] = {
         WEIGHTS: "78e7f952c5af83cf6da38f08ff52b062bbe00c1adf39c4c7e0361969f27abae7"
     }
-    # A search finds and verifies keypoints meanwhile, which takes about as long as this does on one core.
-    spared_cores = 1
 
     def see(self, square: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From (SIDE, SIDE, 3) uint8 RGB to the class token, (384,), and the patches', (GRID, GRID, 384)."""

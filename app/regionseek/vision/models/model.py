@@ -38,12 +38,10 @@ class Model(ABC):
     revision: ClassVar[str]
     files: ClassVar[Mapping[str, str]]
     """The SHA-256 of each, by name."""
-    spared_cores: ClassVar[int] = 0
-    """Those that it leaves to other work, if it is given several."""
 
     def __init__(self, folder: Path, threads: int) -> None:
         self.folder = folder
-        self.threads = max(threads - self.spared_cores, 1)
+        self.threads = threads
         self.parts = Once()
 
     @abstractmethod

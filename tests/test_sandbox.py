@@ -1,4 +1,5 @@
 import os
+import time
 from contextlib import closing
 from functools import partial
 
@@ -27,6 +28,13 @@ def test_a_crash_or_a_hang_fails_that_call_alone(evaluate, harm, error):
     with pytest.raises(error):
         evaluate(harm)
     assert evaluate("6 * 7") == 42
+
+
+def test_time_spent_waiting_for_a_core_is_no_hang(monkeypatch):
+    started = time.monotonic()
+    monkeypatch.setattr("regionseek.sandbox._seconds_waited", lambda _: time.monotonic() - started)
+    with closing(Sandbox(partial(partial, time.sleep), size=1, seconds=0.05)) as sandbox:
+        assert sandbox(0.2) is None
 
 
 def test_one_death_does_not_count_against_the_call(evaluate, tmp_path):

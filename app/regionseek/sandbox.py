@@ -3,8 +3,11 @@
 import multiprocessing
 import queue
 import signal
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Generic, ParamSpec, TypeVar
 
 from regionseek.errors import BadImage, Unavailable
@@ -81,8 +84,10 @@ class Child:
         try:
             self._await_start()
             self._pipe.send(arguments)
-            if self._pipe.poll(seconds):
-                return self._pipe.recv()
+            deadline = self._clock() + seconds
+            while (left := deadline - self._clock()) > 0:
+                if self._pipe.poll(left):
+                    return self._pipe.recv()
         except (EOFError, OSError) as error:
             self.stop()
             if self.closed or not self._ready:
@@ -91,6 +96,11 @@ class Child:
         self.stop()
         raise Hung(f"Reading this file took over {seconds:g} s (REGIONSEEK_PICTURE_SECONDS).")
 
+    def _clock(self) -> float:
+        """It stands still while the child waits for a core, for a busy machine is no picture's fault."""
+        process = self._process
+        return time.monotonic() - (_seconds_waited(process.pid) if process else 0)
+
     def _await_start(self) -> None:
         if self.closed:
             raise EOFError
@@ -98,6 +108,12 @@ class Child:
             self.start()
         if not self._ready:
             self._ready = self._pipe.recv()
+
+
+def _seconds_waited(pid: int | None) -> float:
+    with suppress(OSError):  # Only Linux says.
+        return int(Path(f"/proc/{pid}/schedstat").read_text().split()[1]) / 1e9
+    return 0
 
 
 def _answer_calls(pipe: Connection, build: Callable[[], Callable]) -> None:

@@ -1,20 +1,24 @@
 """The worker: a few threads that each repeat their duties, and children that describe pictures."""
 
 import logging
+import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 
+from regionseek.allocator import return_freed_memory
 from regionseek.errors import Unavailable
 from regionseek.sandbox import Sandbox
 from regionseek.services import saving, upkeep
 from regionseek.services.batches import Crew
-from regionseek.services.describing import describer
+from regionseek.services.describing import Describe, describer
 from regionseek.services.refitting import refit_next
 from regionseek.services.service import Service
 from regionseek.services.working import work_on_queue
+from regionseek.settings import Settings
 
 POLL_SECONDS = 0.25
 CHORE_SECONDS = 1
@@ -64,16 +68,26 @@ class Loop(threading.Thread):
         return False
 
 
+def _yielding_describer(settings: Settings) -> Describe:
+    """Linux then counts its core as free. Merely nice, it would crowd a search's threads together."""
+    if sys.platform == "linux":
+        with suppress(PermissionError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    return describer(settings)
+
+
 @contextmanager
 def working(service: Service) -> Iterator[Callable[[], None]]:
     """Runs the worker. Gives a bell to ring for new work, which saves the wait for the next poll."""
     settings = service.settings
-    describers = Sandbox(partial(describer, settings), settings.describers, settings.picture_seconds)
+    describers = Sandbox(
+        partial(_yielding_describer, settings), settings.describers, settings.picture_seconds
+    )
     # Twice as many threads, so that the next file is read by the time that a child is free.
     with closing(describers), ThreadPoolExecutor(2 * settings.describers) as threads:
         describers.start()
         crew = Crew(describers, threads.map)
-        refits = Loop([partial(refit_next, service, crew)], POLL_SECONDS)
+        refits = Loop([partial(refit_next, service, crew)], POLL_SECONDS, return_freed_memory)
         # Two, so that one batch is described while the other is encoded and committed. They start from
         # either end of the queue, so that a small job need not wait for a bulk one.
         turns = [partial(work_on_queue, service, crew, newest) for newest in (False, True)]

@@ -94,7 +94,7 @@ def measured(sets: Path, data: Path, most: int) -> dict[str, object]:
         Collection(server, NAME).search(afresh(photos[0], 90))
         figures["restart s"] = round(time.monotonic() - started, 1)
         for name in PLANTED:
-            figures[name] = searches(server, sets / name, most)
+            print(name, json.dumps(searches(server, sets / name, most)), flush=True)
         figures |= writes(server, photos)
         return figures | {"peak PSS GB": round(peak() * 2**20 / 1e9, 2)}
 

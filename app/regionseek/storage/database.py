@@ -5,15 +5,18 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Double, Table, create_engine, event, exc, func, make_url, select
+from sqlalchemy import URL, Connection, Double, Table, Text, create_engine, event, exc, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 from regionseek.errors import Conflict, DiskFull, Invalid, Unavailable
@@ -34,6 +37,13 @@ CONNECT_SECONDS = 10
 log = logging.getLogger(__name__)
 
 
+class Hinting(SQLiteCompiler):
+    """SQLAlchemy's own drops a table's hints, such as INDEXED BY."""
+
+    def get_from_hint_text(self, table: object, text: str | None) -> str | None:
+        return text
+
+
 class Database:
     def __init__(self, url: str) -> None:
         address = _address(url)
@@ -42,6 +52,8 @@ class Database:
         # A logged error would quote its statement's values: secrets, metadata, URLs with their passwords.
         self._engine = create_engine(address, pool_size=8, hide_parameters=True, **pool)
         event.listen(self._engine, "connect", _prepare_sqlite if self.is_sqlite else _prepare_postgresql)
+        if self.is_sqlite:
+            self._engine.dialect.statement_compiler = Hinting
 
     def read(self) -> AbstractContextManager[Connection]:
         """A transaction in which every statement sees the same moment."""
@@ -178,3 +190,15 @@ def _sqlite_now(*_: object, **__: object) -> str:
 @compiles(now, "postgresql")
 def _postgresql_now(*_: object, **__: object) -> str:
     return "date_part('epoch', statement_timestamp())"
+
+
+class unindexed(FunctionElement[str]):
+    """A column of text, whose indexes SQLite may not use. Unlike PostgreSQL, it has no statistics."""
+
+    type = Text()
+    inherit_cache = True
+
+
+@compiles(unindexed)
+def _unindexed(element: unindexed, compiler: SQLCompiler, **options: Any) -> str:
+    return ("+" if compiler.dialect.name == "sqlite" else "") + compiler.process(element.clauses, **options)

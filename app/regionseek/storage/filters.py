@@ -83,9 +83,11 @@ class Compiler:
         return self._among(having.where(*(self._test(test, operand) for test, operand in tests.items())))
 
     def _among(self, having: Select) -> Condition:
-        return (
-            having.where(facts.c.key == images.c.key).exists() if self.probing else images.c.key.in_(having)
-        )
+        if not self.probing:
+            return images.c.key.in_(having)
+        # Or SQLite, which has no statistics, would read a whole range of values again for each image.
+        by_key = having.with_hint(facts, "INDEXED BY sqlite_autoindex_facts_1", "sqlite")
+        return by_key.where(facts.c.key == images.c.key).exists()
 
     def _test(self, test: str, operand: Any) -> Condition:
         if test in RANGES:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, Select, select, true, union
 
+from regionseek.storage.database import unindexed
 from regionseek.storage.filters import Filter
 from regionseek.storage.tables import images, patches
 
@@ -45,10 +46,9 @@ def by_id(
         near = following.where(only.condition(collection_id, probing=True), _i.id < edge if edge else true())
         if len(found := connection.scalars(near.limit(most)).all()) == most or edge is None:
             return found
-    # Few pass, so they are quicker sorted than met in the index of ids, which this expression rules out.
-    unindexed = _i.id + ""
-    few = keys.where(_passes(connection, collection_id, only), unindexed > after)
-    return connection.scalars(few.order_by(unindexed).limit(most)).all()
+    # Few pass, so they are quicker sorted than met in the index of ids.
+    few = keys.where(_passes(connection, collection_id, only), unindexed(_i.id) > after)
+    return connection.scalars(few.order_by(unindexed(_i.id)).limit(most)).all()
 
 
 def _keys(collection_id: int) -> Select:

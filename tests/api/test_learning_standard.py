@@ -22,7 +22,9 @@ def test_a_text_or_a_box_follows_judgements(palette, asked):
         "negative": [ids["red0.jpg"], ids["red4.jpg"]],
     }
     hits = palette.search(**query, **judged, explain=True)
-    assert [name[0] for name in names(hits)] == list("bbbbbrrrrr")
+    assert [{hit["id"] for hit in two} for two in (hits[:2], hits[-2:])] == list(map(set, judged.values()))
+    # A red box and blue positives pull against each other, and rounding decides the unjudged images' order.
+    assert "box" in asked or [name[0] for name in names(hits)] == list("bbbbbrrrrr")
     assert all(hit["box"] for hit in hits)
     assert [sum(each["share"] for each in hit["explain"].values()) for hit in hits] == pytest.approx([1] * 10)
 

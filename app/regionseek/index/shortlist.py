@@ -11,6 +11,7 @@ EXACT_BYTES = 64 << 20
 RESCORED = 4
 """Images scored exactly, for each that is wanted."""
 LEAST_RESCORED = 400
+MANY_BLOCKS = 8
 GROWTH = 4
 ROUNDS = 5
 
@@ -43,7 +44,8 @@ def _favoured(
     """
     found: dict[int, tuple[np.ndarray, np.ndarray]] = {}
     floors: dict[int, float] = {}
-    asking = list(blocks)
+    # The more images there are, the nearer the best of them lie, and so in fewer lists.
+    asking, effort = list(blocks), 1 if len(blocks) <= MANY_BLOCKS else 0.5
     for turn in range(ROUNDS if blocks else 0):
         for place in asking:
             block, eligible = blocks[place]
@@ -52,7 +54,7 @@ def _favoured(
             count = (
                 min(len(block.vectors) // len(block.keys) + 1, 8) * wanted * GROWTH**turn // len(blocks) + 1
             )
-            rows, cosines = block.sketch.best(vector, eligible, count, effort=2**turn)
+            rows, cosines = block.sketch.best(vector, eligible, count, effort * 2**turn)
             rows, firsts = np.unique(rows, return_index=True)
             found[place], floors[place] = (
                 (rows, cosines[firsts]),

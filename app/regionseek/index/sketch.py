@@ -41,7 +41,7 @@ class Sketch:
         return cls(faiss.serialize_index(index))
 
     def best(
-        self, vector: np.ndarray, eligible: np.ndarray, count: int, effort: int
+        self, vector: np.ndarray, eligible: np.ndarray, count: int, effort: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """The owners and estimated cosines of up to `count` vectors, best first, among the `eligible` rows.
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from regionseek.errors import MilvusUnavailable, Problem
+from regionseek.errors import Problem
 from regionseek.profiles.profile import Profile
 from regionseek.services.generation import Generation
 from regionseek.services.saved_parts import Opened, SavedParts
@@ -87,8 +87,8 @@ class Shelf:
             if not kept or time.monotonic() - slot.used > IDLE_SECONDS + IDLE_SECONDS_AN_IMAGE * kept.images:
                 self._collections.drop(collection_id)
             elif {row.token for row in its} != {each.token for each in kept.opened}:
-                # One that waits for Milvus to be refilled must not hold up the others.
-                with suppress(MilvusUnavailable):
+                # One that waits for the store, or for Milvus to be refilled, must not hold up the others.
+                with suppress(Problem):
                     with database.read() as connection:
                         loaded = self._reloaded(connection, collection_id, {row.generation_id for row in its})
                     # It may be behind the one that it replaces. The next search then catches up.
